@@ -1,0 +1,42 @@
+"""Name, locate and remove interference to GNSS and satellite receivers.
+
+Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .dsp.spectrum import psd as psd
+    from .errors import JamEdgeError as JamEdgeError
+    from .radio.opening import open_radio as open_radio
+    from .radio.protocol import Radio as Radio
+    from .recognition.classifier import Classifier as Classifier
+    from .recognition.verdict import Verdict as Verdict
+    from .recordings.reading import read as read
+    from .recordings.recording import Recording as Recording
+    from .signals.waveforms import waveform as waveform
+
+_HOMES = {
+    "Classifier": "recognition.classifier",
+    "JamEdgeError": "errors",
+    "Radio": "radio.protocol",
+    "Recording": "recordings.recording",
+    "Verdict": "recognition.verdict",
+    "open_radio": "radio.opening",
+    "psd": "dsp.spectrum",
+    "read": "recordings.reading",
+    "waveform": "signals.waveforms",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'jam_edge' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The jam-edge command."""

@@ -1,0 +1,1 @@
+"""Spectra and the other signal processing that every stage shares."""

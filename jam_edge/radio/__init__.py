@@ -1,0 +1,1 @@
+"""Radios: simulated, emulated and real."""

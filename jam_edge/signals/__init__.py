@@ -1,0 +1,1 @@
+"""Test waveforms, and models of the bench and of real receivers."""
