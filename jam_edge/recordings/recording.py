@@ -1,0 +1,64 @@
+"""Samples, with the rate and frequency that they were taken at."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import JamEdgeError
+from ..samples import AnyArray, as_channels, check_rate, is_paired, to_float
+
+
+class Recording:
+    """A capture or a file. ``raw`` holds the samples as stored, in the layout of ``jam_edge.samples``."""
+
+    def __init__(self, raw: ArrayLike, sample_rate: float, center_frequency: float | None = None) -> None:
+        self._by_channel = as_channels(raw)
+        self.raw: AnyArray = np.asarray(raw)
+        self.sample_rate = check_rate(sample_rate)
+        self.center_frequency = center_frequency
+
+    def __repr__(self) -> str:
+        return f"<Recording of {self.channels} × {self.samples:,} samples at {self.sample_rate:g} Hz>"
+
+    @property
+    def channels(self) -> int:
+        """The number of channels."""
+        return len(self._by_channel)
+
+    @property
+    def samples(self) -> int:
+        """The number of samples in each channel."""
+        return int(self._by_channel.shape[1])
+
+    @property
+    def duration(self) -> float:
+        """The length in seconds."""
+        return self.samples / self.sample_rate
+
+    @property
+    def is_complex(self) -> bool:
+        """Whether the samples have both I and Q."""
+        return self.raw.dtype.kind == "c" or is_paired(self.raw)
+
+    @cached_property
+    def iq(self) -> AnyArray:
+        """All samples as complex64, or float32 if real: ``(n,)`` for one channel, else ``(channels, n)``."""
+        return to_float(self._by_channel[0] if self.channels == 1 else self._by_channel)
+
+    def section(self, start: int, stop: int, channel: int | None = None) -> AnyArray:
+        """Stored samples from ``start`` up to ``stop``: of one channel, or of all with the channel first."""
+        if channel is not None and not 0 <= channel < self.channels:
+            raise JamEdgeError(f"There is no channel {channel}: choose from 0 to {self.channels - 1}.")
+        section = self._load(max(start, 0), min(stop, self.samples))
+        return section if channel is None else section[channel]
+
+    def blocks(self, size: int, channel: int | None = None) -> Iterator[AnyArray]:
+        """Successive sections of ``size`` samples; the last may be shorter. Memory use stays flat."""
+        if size < 1:
+            raise JamEdgeError(f"A block holds at least 1 sample, not {size}.")
+        return (self.section(start, start + size, channel) for start in range(0, self.samples, size))
+
+    def _load(self, start: int, stop: int) -> AnyArray:
+        return self._by_channel[:, start:stop]
