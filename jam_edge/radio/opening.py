@@ -1,0 +1,71 @@
+"""Opens a radio by name. pynq is imported only for the radios that need it."""
+
+import os
+from numbers import Integral
+from pathlib import Path
+
+from ..errors import JamEdgeError
+from ..signals.bench import Bench
+from .backend import Backend
+from .design import CAPABILITIES, RFSOC4X2
+from .guarded import GuardedRadio
+from .protocol import Radio
+from .sim import SimBackend
+
+RADIOS = ("sim", "emulated", "board")
+
+_PYNQ_MARKER = Path("/proc/device-tree/chosen/pynq_board")  # how pynq itself knows that it is on a board
+
+
+def open_radio(
+    name: str, *, seed: int = 0, cabled: bool = False, bitfile: str | os.PathLike[str] | None = None
+) -> Radio:
+    """Open ``"sim"``, ``"emulated"`` or ``"board"``, with the DAC off. Use it in a ``with`` block.
+
+    ``seed`` fixes the bench model of the first two. A board loads ``bitfile``, by default the path in
+    ``JAM_EDGE_BITFILE``, and transmits only if ``cabled=True`` states that its output is cabled or shielded.
+    """
+    if name not in RADIOS:
+        raise JamEdgeError(f"There is no radio called {name!r}: choose from {', '.join(RADIOS)}.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise JamEdgeError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if name == "board":
+        return GuardedRadio(_board(bitfile), may_transmit=cabled is True)
+    if bitfile is not None:
+        raise JamEdgeError(f"The {name} radio loads no bitfile: leave it out, or open the board.")
+    bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed)
+    return GuardedRadio(SimBackend(bench) if name == "sim" else _emulated(bench))
+
+
+def _emulated(bench: Bench) -> Backend:
+    try:
+        from .driver import OverlayBackend
+        from .emulator.device import EmulatedDevice
+    except ImportError as error:
+        raise JamEdgeError(
+            "The emulated radio needs pynq: install the extra with pip install 'jam_edge[emulator]', "
+            "on Linux with Python 3.12 or older, or use the sim radio."
+        ) from error
+    return OverlayBackend(EmulatedDevice(bench).platform())
+
+
+def _board(bitfile: str | os.PathLike[str] | None) -> Backend:
+    if not _PYNQ_MARKER.exists():
+        raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
+    if os.environ.get("BOARD", RFSOC4X2.name) != RFSOC4X2.name:
+        raise JamEdgeError(f"The overlay is for the {RFSOC4X2.name}, but this is a {os.environ['BOARD']}.")
+    if not (bitfile := bitfile or os.environ.get("JAM_EDGE_BITFILE")):
+        raise JamEdgeError("The board needs the overlay's .bit file: set JAM_EDGE_BITFILE, or pass bitfile=.")
+    try:
+        import pynq
+        import xrfclk
+        import xrfdc
+
+        device = pynq.Device.active_device
+    except (ImportError, RuntimeError, OSError) as error:
+        raise JamEdgeError(
+            f"PYNQ's RFSoC drivers did not load ({error}): run as root, in the image's pynq-venv."
+        ) from error
+    from .driver import OverlayBackend, Platform
+
+    return OverlayBackend(Platform(device, xrfdc, xrfclk, Path(bitfile).resolve()))
