@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,8 @@ from ..samples import AnyArray, as_channels, check_rate, is_paired, to_float
 
 class Recording:
     """A capture or a file. ``raw`` holds the samples as stored, in the layout of ``jam_edge.samples``."""
+
+    files: tuple[Path, ...] = ()  # where it was read from, so that no output replaces them
 
     def __init__(self, raw: ArrayLike, sample_rate: float, center_frequency: float | None = None) -> None:
         self._by_channel = as_channels(raw)

@@ -1,0 +1,63 @@
+"""jam-edge capture"""
+
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .output import print_stored
+
+_PLAY_SECONDS = 30.0  # a bound: the DAC stops as soon as the capture is in
+
+
+@click.command()
+@options.output(required=True)
+@options.radio()
+@options.samples
+@options.seconds
+@click.option("--play", metavar="WAVEFORM", help="A test waveform for the DAC to play during the capture.")
+@options.settings
+@options.level
+@options.cabled
+@options.seed
+@options.json
+def capture(
+    output: Path,
+    radio_name: str,
+    samples: int | None,
+    seconds: float | None,
+    play: str | None,
+    settings: dict[str, Any],
+    level: float,
+    cabled: bool,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Record every channel of a radio as SigMF."""
+    from ..radio.opening import open_radio
+    from ..recognition.blocks import BLOCK
+    from ..recordings.writing import write_sigmf
+    from ..signals.waveforms import waveform
+
+    if settings and not play:
+        raise click.UsageError("--set needs a waveform: name one with --play.")
+    with open_radio(radio_name, seed=seed, cabled=cabled) as radio:
+        samples = options.length(samples, seconds, radio.sample_rate, min(BLOCK, radio.max_capture))
+        if play:
+            loop = waveform(play, radio.sample_rate, seed, min(2 * BLOCK, radio.max_loop), **settings)
+            radio.play(loop, level_dbfs=level, seconds=_PLAY_SECONDS)
+        started = datetime.now(timezone.utc)
+        recording = radio.capture(samples)
+    source = f", playing {play} at {level:g} dBFS" if play else ""
+    path = write_sigmf(
+        output,
+        recording.blocks(2**20),
+        recording.sample_rate,
+        recording.center_frequency,
+        description=f"Captured on the {radio_name} radio{source}",
+        label=play,
+        started=started,
+    )
+    print_stored(path, recording.channels, recording.samples, recording.sample_rate, as_json)

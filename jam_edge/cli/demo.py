@@ -1,0 +1,45 @@
+"""jam-edge demo"""
+
+from pathlib import Path
+
+import click
+
+from ..files import refuse_overwrite
+from . import options
+from .output import print_json, print_table, progress, save_report
+
+
+@click.command()
+@options.radio()
+@options.cabled
+@options.model
+@options.seed
+@options.json
+@options.report
+def demo(
+    radio_name: str, cabled: bool, model: Path | None, seed: int, as_json: bool, report: Path | None
+) -> None:
+    """Play each test waveform, capture it and name it."""
+    from ..demo import PROGRAMME, run_demo
+    from ..radio.opening import open_radio
+    from ..recognition.classifier import Classifier
+    from ..report.demo import demo_report, demo_summary, demo_table
+
+    if report and model:
+        refuse_overwrite(report, model)
+    classifier = Classifier.load(model)
+    trials = []
+    with (
+        open_radio(radio_name, seed=seed, cabled=cabled) as radio,
+        progress("Playing and capturing", len(PROGRAMME), hidden=as_json) as advance,
+    ):
+        for trial in run_demo(radio, classifier, seed):
+            trials.append(trial)
+            advance(1)
+            if as_json:
+                print_json(trial.as_dict())
+    if not as_json:
+        print_table(demo_table(trials))
+        click.echo(f"\n{demo_summary(trials)} on the {radio_name} radio.")
+    if report:
+        save_report(report, demo_report(trials, radio_name, seed), as_json)

@@ -1,0 +1,40 @@
+"""A card that shows some samples and the verdict on them."""
+
+import math
+
+import numpy as np
+
+from ..dsp.spectrum import psd, spectrogram
+from ..recognition.verdict import Verdict
+from ..recordings.recording import Recording
+from ..samples import FloatArray
+from .parts import Badge, Card
+from .plots import spectrum_and_waterfall
+from .wording import measurements
+
+_PERIODS = 8  # of a sweep or pulse train, in a waterfall
+
+
+def verdict_card(title: str, badge: Badge, excerpt: Recording, verdict: Verdict) -> Card:
+    """The spectrum and waterfall of the first channel of a short recording, under its measurements."""
+    rate = excerpt.sample_rate
+    raw = excerpt.section(0, excerpt.samples, channel=0)
+    frequencies, density = psd(raw, rate, bins=min(1024, len(raw) // 8), overlap=0.5)
+
+    # A fast sweep blurs into a band unless the waterfall zooms in on a few periods.
+    period = verdict.sweep_period or verdict.pulse_period
+    shown = min(max(round(_PERIODS * period * rate), 512), len(raw)) if period else len(raw)
+    bins = 2 ** round(math.log2(math.sqrt(shown)) - 0.25)
+    _, rows, waterfall = spectrogram(raw[:shown], rate, bins)
+    if not excerpt.is_complex:
+        waterfall, density = waterfall[:, rows >= 0], density[frequencies >= 0]
+        frequencies = frequencies[frequencies >= 0]
+    picture = spectrum_and_waterfall(
+        frequencies, _decibels(density), _decibels(waterfall), len(waterfall) * bins / rate
+    )
+    return Card(title, picture, measurements(verdict), badge)
+
+
+def _decibels(density: FloatArray) -> FloatArray:
+    """Down to 120 dB under the peak, so that silence can be drawn."""
+    return np.asarray(10 * np.log10(np.maximum(density, 1e-12 * density.max() or 1e-30)))

@@ -1,0 +1,98 @@
+"""The events of a recording, as a table and as a report."""
+
+import heapq
+import math
+
+from ..recognition.events import Event
+from ..recordings.recording import Recording
+from .parts import Card, Report, Section, Table
+from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, count, label_badge, quantity, rate, verdict_cells
+
+_LISTED, _PICTURED = 500, 6
+_SLOTS = 4000  # gaps under this share of the timeline are too narrow to draw
+
+
+class Digest:
+    """What people are shown of a recording's events, in memory that does not grow with their number."""
+
+    def __init__(self, name: str, recording: Recording, channel: int = 0) -> None:
+        self._name, self._recording, self._channel = name, recording, channel
+        self._listed: list[Event] = []
+        self._strongest: list[Event] = []
+        self._spans: dict[str, list[tuple[float, float]]] = {}
+        self._events = 0
+        self._disturbed = 0.0
+
+    def add(self, event: Event) -> None:
+        """Take the next event."""
+        if len(self._listed) < _LISTED:
+            self._listed.append(event)
+        self._strongest = heapq.nlargest(_PICTURED, [*self._strongest, event], key=_strength)
+        if event.label == "clean":
+            return
+        self._events += 1
+        self._disturbed += event.duration
+        spans, start = self._spans.setdefault(event.label, []), event.start
+        if spans and start - sum(spans[-1]) < self._recording.duration / _SLOTS:
+            start, _ = spans.pop()
+        spans.append((start, event.start + event.duration - start))
+
+    def summary(self) -> str:
+        """The finding in a sentence."""
+        length = f"{quantity(self._recording.duration, 's')} at {rate(self._recording.sample_rate)}"
+        if not self._events:
+            return f"No interference in {length}."
+        share = self._disturbed / self._recording.duration
+        more = f" The first {_LISTED} are listed; --json gives them all." if self._events > _LISTED else ""
+        return f"{count(self._events, 'event')}, over {share:.1%} of {length}.{more}"
+
+    def table(self) -> Table:
+        """A row for each of the first events."""
+        rows = [
+            (
+                label_badge(e.label),
+                quantity(e.start, "s"),
+                quantity(e.duration, "s"),
+                *verdict_cells(e.verdict),
+            )
+            for e in self._listed
+        ]
+        times = ("Start", "Duration")
+        return Table(("Label", *times, *VERDICT_COLUMNS), rows, times + VERDICT_NUMBERS)
+
+    def report(self) -> Report:
+        """The table, a timeline, and pictures of the strongest events."""
+        from .cards import verdict_card  # matplotlib is slow to import, and a table does without
+        from .plots import timeline
+
+        recording = self._recording
+        facts = {"Length": quantity(recording.duration, "s"), "Sample rate": rate(recording.sample_rate)}
+        if recording.center_frequency:
+            facts["Centre frequency"] = quantity(recording.center_frequency, "Hz", 10)
+        if recording.channels > 1:
+            facts["Channel"] = f"{self._channel} (of 0 to {recording.channels - 1})"
+        cards = []
+        for event in self._strongest:
+            raw = recording.section(event.example.start, event.example.stop, self._channel)
+            title = f"At {quantity(event.example.start / recording.sample_rate, 's')}"
+            excerpt = Recording(raw, recording.sample_rate)
+            cards.append(verdict_card(title, label_badge(event.label), excerpt, event.verdict))
+        overview = [Card("Timeline", timeline(self._spans, recording.duration))] if self._events else []
+        origin = "from the centre of the band" if recording.is_complex else "from 0 Hz"
+        return Report(
+            f"{', '.join(self._spans) or 'No interference'} in {self._name}",
+            self.summary(),
+            facts,
+            [
+                Section("Events", f"Frequencies are {origin}.", self.table(), overview),
+                Section(
+                    "Strongest events" if self._events else "The band",
+                    "Each picture is of the block that was measured.",
+                    cards=cards,
+                ),
+            ],
+        )
+
+
+def _strength(event: Event) -> float:
+    return -math.inf if event.verdict.jnr_db is None else event.verdict.jnr_db
