@@ -40,6 +40,8 @@ class OverlayBackend:
     capabilities = CAPABILITIES
 
     def __init__(self, platform: Platform) -> None:
+        if np.lib.NumpyVersion(np.__version__).major > 1:
+            raise JamEdgeError(f"pynq's buffers fail with numpy {np.__version__}: pip install 'numpy<2'.")
         self.platform = platform
         self._closing = threading.Event()
         with ExitStack() as resources:
@@ -125,6 +127,8 @@ def _claim(bitfile: Path, resources: ExitStack) -> None:
     try:
         fcntl.flock(resources.enter_context(bitfile.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError as error:
-        raise JamEdgeError("The board is already open, here or in another program: close that radio.") from error
+        raise JamEdgeError(
+            "The board is already open, here or in another program: close that radio."
+        ) from error
     except OSError as error:
         raise JamEdgeError(f"Cannot read the overlay {bitfile} ({error.strerror}).") from error

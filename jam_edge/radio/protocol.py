@@ -46,7 +46,7 @@ class Radio(Protocol):
     def play(
         self, waveform: ArrayLike, level_dbfs: float = DEFAULT_LEVEL_DBFS, seconds: float = DEFAULT_SECONDS
     ) -> None:
-        """Loop ``waveform`` at an RMS level, for at most ``seconds``, in place of any other. Returns at once."""
+        """Start looping ``waveform`` at an RMS level, for at most ``seconds``, in place of any other."""
 
     def stop(self) -> None:
         """Turn the DAC off."""

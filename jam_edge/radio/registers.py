@@ -1,9 +1,9 @@
 """The register map of our core, for the driver, the emulator, the gateware and the docs.
 
-Registers are 32 bits wide, on AXI4-Lite, and all but ID and VERSION reset to 0. Unused bits and addresses read
-as 0. The bus and both timers run from the processor's clock, so the DAC can be muted with the RF clocks gone.
+Registers are 32 bits wide, on AXI4-Lite, and all but ID and VERSION reset to 0. Unused bits and addresses
+read as 0. The bus and both timers run from the processor's clock, so the DAC can be muted with no RF clock.
 
-A sample is one word: I in bits 0 to 15 and Q in bits 16 to 31, signed, with the converter's 14 bits at the top.
+A sample is one word: I in bits 0 to 15 and Q in bits 16 to 31, signed, with the ADC's 14 bits at the top.
 A beat of the capture stream is one such word for each channel, channel 0 lowest. TLAST marks the last beat.
 """
 

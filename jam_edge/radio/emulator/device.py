@@ -47,7 +47,9 @@ class EmulatedDevice(pynq.Device):  # type: ignore[misc]
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         (folder / "jam_edge.hwh").write_text(hardware_handoff(), encoding="utf-8")
         (folder / "jam_edge.bit").touch()
-        return Platform(self, xrfdc, self.clocks, folder / "jam_edge.bit", self.board, clock_settling_seconds=0)
+        return Platform(
+            self, xrfdc, self.clocks, folder / "jam_edge.bit", self.board, clock_settling_seconds=0
+        )
 
     def get_bitfile_metadata(self, bitfile_name: str) -> Any:
         _release_clocks()

@@ -31,11 +31,20 @@ class Memory:
     def allocate(self, shape: int | tuple[int, ...], dtype: DTypeLike, device: Any) -> Any:
         """Return a zeroed ``PynqBuffer``, whose ``bo`` is its ``Allocation``."""
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-        address, allocation = self._next_address, Allocation(np.zeros(size, np.uint8), np.zeros(size, np.uint8))
+        address, allocation = (
+            self._next_address,
+            Allocation(np.zeros(size, np.uint8), np.zeros(size, np.uint8)),
+        )
         self._allocations[address] = allocation
         self._next_address += (size // _PAGE + 1) * _PAGE
         return PynqBuffer(
-            shape, dtype, allocation.cache, device=device, device_address=address, bo=allocation, coherent=False
+            shape,
+            dtype,
+            allocation.cache,
+            device=device,
+            device_address=address,
+            bo=allocation,
+            coherent=False,
         )
 
     def store(self, address: int, data: AnyArray) -> bool:

@@ -18,7 +18,15 @@ MIXER_SCALE_AUTO, MIXER_SCALE_1P0, MIXER_SCALE_0P7 = range(3)
 COARSE_MIX_OFF, COARSE_MIX_BYPASS = 0, 0x10
 CLK_SRC_PLL, CLK_SRC_EXT = INTERNAL_PLL, 2  # the C driver takes only 0 and 1, so the second always fails
 
-_MIXER_KEYS = ("Freq", "PhaseOffset", "EventSource", "CoarseMixFreq", "MixerMode", "FineMixerScale", "MixerType")
+_MIXER_KEYS = (
+    "Freq",
+    "PhaseOffset",
+    "EventSource",
+    "CoarseMixFreq",
+    "MixerMode",
+    "FineMixerScale",
+    "MixerType",
+)
 _PLL_UNLOCKED = 1
 _VCO_MHZ = (8500, 13200)  # the ADC's range, used for both kinds of tile
 _FEEDBACK_DIVIDERS = range(13, 129)
@@ -99,7 +107,9 @@ class Tile:
     def DynamicPLLConfig(self, source: int, ref_clk_freq: float, samp_rate: float) -> None:
         """Take the nearest rate that the dividers reach, and fail if the PLL does not lock."""
         _require(source in (0, INTERNAL_PLL), "DynamicPLLConfig")
-        vcos = [ref_clk_freq * n for n in _FEEDBACK_DIVIDERS if _VCO_MHZ[0] <= ref_clk_freq * n <= _VCO_MHZ[1]]
+        vcos = [
+            ref_clk_freq * n for n in _FEEDBACK_DIVIDERS if _VCO_MHZ[0] <= ref_clk_freq * n <= _VCO_MHZ[1]
+        ]
         _require(vcos, "DynamicPLLConfig")
         rates = [vco / divider for vco in vcos for divider in _OUTPUT_DIVIDERS]
         self._reference_mhz, self._rate_mhz = ref_clk_freq, min(rates, key=lambda rate: abs(rate - samp_rate))
