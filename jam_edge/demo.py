@@ -12,7 +12,6 @@ from .recordings.recording import Recording
 from .signals.waveforms import FAMILIES, waveform
 
 PROGRAMME = (None, *FAMILIES)  # first the receiver alone
-_PLAY_SECONDS = 30.0  # a bound: the DAC stops as soon as the capture is in
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def run_demo(radio: Radio, classifier: Classifies, seed: int = 0) -> Iterator[Tr
                 loop = waveform(
                     family, radio.sample_rate, seed * len(PROGRAMME) + step, min(2 * BLOCK, radio.max_loop)
                 )
-                radio.play(loop, seconds=_PLAY_SECONDS)
+                radio.play(loop)
             capture = radio.capture(min(BLOCK, radio.max_capture))
         finally:
             radio.stop()

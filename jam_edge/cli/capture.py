@@ -9,8 +9,6 @@ import click
 from . import options
 from .output import print_stored
 
-_PLAY_SECONDS = 30.0  # a bound: the DAC stops as soon as the capture is in
-
 
 @click.command()
 @options.output(required=True)
@@ -47,7 +45,7 @@ def capture(
         samples = options.length(samples, seconds, radio.sample_rate, min(BLOCK, radio.max_capture))
         if play:
             loop = waveform(play, radio.sample_rate, seed, min(2 * BLOCK, radio.max_loop), **settings)
-            radio.play(loop, level_dbfs=level, seconds=_PLAY_SECONDS)
+            radio.play(loop, level_dbfs=level)
         started = datetime.now(timezone.utc)
         recording = radio.capture(samples)
     source = f", playing {play} at {level:g} dBFS" if play else ""

@@ -11,23 +11,24 @@ import click
 from ..errors import JamEdgeError
 
 _GROUP = "jam_edge.commands"
-_BUILT_IN = ("demo", "classify", "generate", "capture")  # each is the function of that name in its module
+_BUILT_IN = {
+    name: EntryPoint(name, f"jam_edge.cli.{name}:{name}", _GROUP)
+    for name in ("demo", "classify", "generate", "capture")
+}
 
 
 class _Commands(click.Group):
     """Imports a command's module only when it is asked for."""
-
-    _built_in = {name: EntryPoint(name, f"{__package__}.{name}:{name}", _GROUP) for name in _BUILT_IN}  # noqa: RUF012
 
     @cached_property
     def _added(self) -> dict[str, EntryPoint]:
         return {point.name: point for point in entry_points(group=_GROUP)}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._built_in | self._added)
+        return list(_BUILT_IN | self._added)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        point = self._built_in.get(cmd_name) or self._added.get(cmd_name)
+        point = _BUILT_IN.get(cmd_name) or self._added.get(cmd_name)
         try:
             return point.load() if point else None
         except ImportError as error:

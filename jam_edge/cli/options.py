@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*(.*)", re.IGNORECASE)
 
@@ -58,7 +61,7 @@ def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
     return settings
 
 
-def output(required: bool) -> Any:
+def output(required: bool) -> Callable[[F], F]:
     """``-o``, the SigMF recording to write."""
     text = "The recording to write, as NAME.sigmf-meta and NAME.sigmf-data."
     return click.option(
@@ -66,7 +69,7 @@ def output(required: bool) -> Any:
     )
 
 
-def radio(default: str | None = "sim") -> Any:
+def radio(default: str | None = "sim") -> Callable[[F], F]:
     """``--radio``, by name."""
     text = "The radio: sim, emulated or board."
     return click.option(

@@ -34,10 +34,11 @@ class SampleFormat:
 
     @classmethod
     def of(cls, raw: AnyArray) -> "SampleFormat":
-        """The little-endian format that holds these samples exactly."""
+        """The format that holds these samples exactly."""
         component = raw.real.dtype
         kind = "c" if raw.dtype.kind == "c" or is_paired(raw) else "r"
-        return cls.named(f"{kind}{component.kind}{8 * component.itemsize}")
+        order = "be" if component.str[0] == ">" else "le"
+        return cls.named(f"{kind}{component.kind}{8 * component.itemsize}_{order}")
 
     @property
     def name(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..demo import Trial
-from .parts import Badge, Report, Section, Table
+from .parts import Badge, Report, Row, Section, Table
 from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, quantity, rate, verdict_cells
 
 _RADIOS = {
@@ -19,7 +19,9 @@ def demo_summary(trials: Sequence[Trial]) -> str:
 
 def demo_table(trials: Sequence[Trial]) -> Table:
     """What was played, beside what was heard."""
-    rows = [(trial.played or "nothing", _badge(trial), *verdict_cells(trial.verdict)) for trial in trials]
+    rows: list[Row] = [
+        (trial.played or "nothing", _badge(trial), *verdict_cells(trial.verdict)) for trial in trials
+    ]
     return Table(("Played", "Label", *VERDICT_COLUMNS), rows, VERDICT_NUMBERS)
 
 
@@ -45,7 +47,7 @@ def demo_report(trials: Sequence[Trial], radio: str, seed: int) -> Report:
         [
             Section(
                 "Verdicts",
-                "JNR is the interference's power over the noise in the band. Frequencies are from its centre.",
+                "JNR is interference over all the noise in the band. Frequencies are from its centre.",
                 demo_table(trials),
             ),
             Section("Spectra and waterfalls", "The first channel of each capture.", cards=cards),

@@ -3,9 +3,10 @@
 import heapq
 import math
 
+from ..recognition.blocks import MIN_SAMPLES
 from ..recognition.events import Event
 from ..recordings.recording import Recording
-from .parts import Card, Report, Section, Table
+from .parts import Card, Report, Row, Section, Table
 from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, count, label_badge, quantity, rate, verdict_cells
 
 _LISTED, _PICTURED = 500, 6
@@ -48,7 +49,7 @@ class Digest:
 
     def table(self) -> Table:
         """A row for each of the first events."""
-        rows = [
+        rows: list[Row] = [
             (
                 label_badge(e.label),
                 quantity(e.start, "s"),
@@ -73,8 +74,9 @@ class Digest:
             facts["Channel"] = f"{self._channel} (of 0 to {recording.channels - 1})"
         cards = []
         for event in self._strongest:
-            raw = recording.section(event.example.start, event.example.stop, self._channel)
-            title = f"At {quantity(event.example.start / recording.sample_rate, 's')}"
+            start, stop = event.example.start, event.example.stop
+            raw = recording.section(min(start, stop - MIN_SAMPLES), stop, self._channel)
+            title = f"At {quantity(start / recording.sample_rate, 's')}"
             excerpt = Recording(raw, recording.sample_rate)
             cards.append(verdict_card(title, label_badge(event.label), excerpt, event.verdict))
         overview = [Card("Timeline", timeline(self._spans, recording.duration))] if self._events else []

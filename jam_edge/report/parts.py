@@ -15,12 +15,15 @@ class Badge:
         return self.text
 
 
+Row = Sequence[str | Badge]
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows under a header. The ``numeric`` columns are aligned right."""
 
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | Badge]]
+    rows: Sequence[Row]
     numeric: Sequence[str] = ()
 
 

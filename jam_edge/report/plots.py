@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib import style
@@ -13,7 +14,7 @@ from .wording import prefix
 
 _BLUE, _MUTED = "#1f6fb2", "#5a6778"
 _WIDTH = 11.0  # inches
-_STYLE = [
+_STYLE: list[Any] = [
     "default",
     {
         "font.size": 9,
