@@ -68,4 +68,5 @@ def write_sigmf(
         if label:
             described.add_annotation(0, samples, {"core:label": label})
         meta_file.write(described.dumps().encode() + b"\n")
+        meta_file.flush()  # a full disk must show before the data replaces an older recording's
     return meta

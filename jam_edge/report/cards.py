@@ -7,12 +7,12 @@ import numpy as np
 from ..dsp.spectrum import psd, spectrogram
 from ..recognition.verdict import Verdict
 from ..recordings.recording import Recording
-from ..samples import FloatArray
+from ..samples import AnyArray, FloatArray
 from .parts import Badge, Card
 from .plots import spectrum_and_waterfall
 from .wording import measurements
 
-_PERIODS = 8  # of a sweep or pulse train, in a waterfall
+_PERIODS = 6  # of a sweep or pulse train, in a waterfall
 
 
 def verdict_card(title: str, badge: Badge, excerpt: Recording, verdict: Verdict) -> Card:
@@ -25,14 +25,21 @@ def verdict_card(title: str, badge: Badge, excerpt: Recording, verdict: Verdict)
     period = verdict.sweep_period or verdict.pulse_period
     shown = min(max(round(_PERIODS * period * rate), 512), len(raw)) if period else len(raw)
     bins = 2 ** round(math.log2(math.sqrt(shown)) - 0.25)
-    _, rows, waterfall = spectrogram(raw[:shown], rate, bins)
+    columns, waterfall = _waterfall(raw[:shown], rate, bins)
     if not excerpt.is_complex:
-        waterfall, density = waterfall[:, rows >= 0], density[frequencies >= 0]
-        frequencies = frequencies[frequencies >= 0]
+        waterfall, density = waterfall[:, columns >= 0], density[frequencies >= 0]
+        columns, frequencies = columns[columns >= 0], frequencies[frequencies >= 0]
     picture = spectrum_and_waterfall(
-        frequencies, _decibels(density), _decibels(waterfall), len(waterfall) * bins / rate
+        frequencies, _decibels(density), columns, _decibels(waterfall), shown / rate
     )
     return Card(title, picture, measurements(verdict), badge)
+
+
+def _waterfall(raw: AnyArray, rate: float, bins: int) -> tuple[FloatArray, FloatArray]:
+    """Frequencies, and a spectrogram whose frames overlap so that sweeps show as lines."""
+    shifts = range(0, bins, bins // 4)
+    layers = [spectrogram(raw[shift : len(raw) - shifts[-1] + shift], rate, bins) for shift in shifts]
+    return layers[0][1], np.stack([density for _, _, density in layers], axis=1).reshape(-1, bins)
 
 
 def _decibels(density: FloatArray) -> FloatArray:

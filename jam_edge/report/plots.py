@@ -33,17 +33,22 @@ _STYLE: list[Any] = [
 
 
 def spectrum_and_waterfall(
-    frequencies: FloatArray, spectrum_db: FloatArray, waterfall_db: FloatArray, duration: float
+    frequencies: FloatArray,
+    spectrum_db: FloatArray,
+    columns: FloatArray,
+    waterfall_db: FloatArray,
+    duration: float,
 ) -> Picture:
-    """A spectrum beside ``waterfall_db[time, frequency]``, which covers the same band for ``duration``."""
+    """A spectrum beside ``waterfall_db[time, column]``, which lasts ``duration``. Columns are in Hz."""
     hertz, hertz_prefix = prefix(np.abs(frequencies).max())
     seconds, seconds_prefix = prefix(duration)
     band = frequencies[0] / hertz, frequencies[-1] / hertz
+    half = (columns[1] - columns[0]) / 2
     floor = float(np.percentile(waterfall_db, 30))
     with style.context(_STYLE):
         figure = Figure((_WIDTH, 2.9))
         left, right, scale = (
-            figure.add_axes((x, 0.16, width, 0.8)) for x, width in ((0.06, 0.4), (0.53, 0.4), (0.94, 0.01))
+            figure.add_axes((x, 0.16, width, 0.8)) for x, width in ((0.06, 0.39), (0.52, 0.39), (0.92, 0.01))
         )
         left.plot(frequencies / hertz, spectrum_db, color=_BLUE, linewidth=0.9)
         low, high = left.get_ylim()
@@ -55,8 +60,8 @@ def spectrum_and_waterfall(
             waterfall_db,
             cmap="magma",
             aspect="auto",
-            interpolation="nearest",
-            extent=(*band, duration / seconds, 0),
+            interpolation="bilinear",
+            extent=((columns[0] - half) / hertz, (columns[-1] + half) / hertz, duration / seconds, 0),
             vmin=floor,
             vmax=max(float(waterfall_db.max()), floor + 25),
         )
