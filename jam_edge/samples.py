@@ -16,6 +16,7 @@ from .errors import JamEdgeError
 AnyArray = NDArray[Any]
 ComplexArray = NDArray[np.complexfloating[Any, Any]]
 FloatArray = NDArray[np.floating[Any]]
+Scalar = float | np.floating[Any]
 
 NOT_FINITE = "The samples hold NaN, infinite or absurdly large values: check their format."
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import lru_cache, partial
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,13 +20,13 @@ class Plan(NamedTuple):
     run: Callable[[], AnyArray]
 
 
-def plan(rows: int, length: int, dtype: type[np.complexfloating[Any, Any]] = np.complex64) -> Plan:
+def plan(rows: int, length: int, dtype: str = "complex64") -> Plan:
     """Return this thread's reusable transform of that shape, so that steady state allocates nothing."""
     return _plan(rows, length, dtype, threading.get_ident())
 
 
 @lru_cache(maxsize=128)
-def _plan(rows: int, length: int, dtype: type[np.complexfloating[Any, Any]], _thread: int) -> Plan:
+def _plan(rows: int, length: int, dtype: str, _thread: int) -> Plan:
     if not USES_FFTW:
         import scipy.fft
 

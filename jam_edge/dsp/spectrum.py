@@ -36,7 +36,9 @@ def psd(
     return _frequencies(bins) * rate, density if has_channel_axis(np.asarray(iq)) else density[0]
 
 
-def spectrogram(iq: ArrayLike, sample_rate: float, bins: int = 256) -> tuple[FloatArray, FloatArray, FloatArray]:
+def spectrogram(
+    iq: ArrayLike, sample_rate: float, bins: int = 256
+) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Return times in seconds, frequencies in Hz and ``density[time, frequency]`` of the first channel."""
     rate = check_rate(sample_rate)
     channel = as_channels(iq)[0]
@@ -49,13 +51,13 @@ def spectrogram(iq: ArrayLike, sample_rate: float, bins: int = 256) -> tuple[Flo
 
 
 @lru_cache(maxsize=32)
-def hann_pairs(bins: int, scale: float = 1.0, dtype: type[np.generic] = np.float32) -> AnyArray:
+def hann_pairs(bins: int, scale: float = 1.0, dtype: str = "float32") -> AnyArray:
     """The periodic Hann window, with each value twice: once for I and once for Q."""
     return np.repeat(scale * np.sin(np.pi * np.arange(bins) / bins) ** 2, 2).astype(dtype)
 
 
 @kernel
-def window_frames(values: AnyArray, window: AnyArray, hop: int, frames: AnyArray) -> None:
+def _window_frames(values: AnyArray, window: AnyArray, hop: int, frames: AnyArray) -> None:
     """Fill each row of complex ``frames`` with windowed interleaved ``values``, ``hop`` samples apart."""
     for row in range(len(frames)):
         source = values[2 * row * hop : 2 * row * hop + len(window)]
@@ -91,12 +93,15 @@ def _transforms(channel: AnyArray, bins: int, hop: int) -> Iterator[AnyArray]:
         rows = min(step, frames - first)
         piece = channel[first * hop : (first + rows - 1) * hop + bins]
         if double:
-            values, window = np.ascontiguousarray(piece, complex).view(float), hann_pairs(bins, 1.0, np.float64)
+            values, window = (
+                np.ascontiguousarray(piece, complex).view(float),
+                hann_pairs(bins, 1.0, "float64"),
+            )
         else:
             values, scale = interleaved(piece)
             window = hann_pairs(bins, scale)
-        fft = plan(rows, bins, np.complex128 if double else np.complex64)
-        window_frames(values, window, hop, fft.rows)
+        fft = plan(rows, bins, "complex128" if double else "complex64")
+        _window_frames(values, window, hop, fft.rows)
         yield fft.run()
 
 
@@ -116,4 +121,6 @@ def _check(length: int, bins: int, overlap: float) -> None:
     if not 0 <= overlap < 1:
         raise JamEdgeError(f"overlap is a fraction from 0 up to 1, not {overlap!r}.")
     if length < bins:
-        raise JamEdgeError(f"{length:,} samples are too few for {bins:,} bins: pass more samples or fewer bins.")
+        raise JamEdgeError(
+            f"{length:,} samples are too few for {bins:,} bins: pass more samples or fewer bins."
+        )

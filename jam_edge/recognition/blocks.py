@@ -1,4 +1,71 @@
-"""How samples are cut into the blocks that the network judges."""
+"""How samples are cut into the complex blocks that the network judges."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dsp.fft import plan
+from ..dsp.jit import kernel
+from ..errors import JamEdgeError
+from ..samples import NOT_FINITE, AnyArray, to_float
 
 BLOCK = 32768
 MIN_SAMPLES = 2048
+
+
+class Block(NamedTuple):
+    """Complex samples or integer pairs. Real samples are converted, and then span 0 to half their rate."""
+
+    samples: AnyArray
+    real: bool = False
+    clipping: float | None = None  # measured before that conversion, which hides it
+
+
+def cut(channel: AnyArray) -> Iterator[Block]:
+    """Cut one channel into equal blocks that are as long as they can be."""
+    n = len(channel)
+    if n < MIN_SAMPLES:
+        raise JamEdgeError(f"{n:,} samples are too few to classify: at least {MIN_SAMPLES:,} are needed.")
+    channel = _without_empty_q(channel)
+    real = channel.ndim == 1 and channel.dtype.kind != "c"
+    count = -(-n // (2 * BLOCK if real else BLOCK))
+    for index in range(count):
+        piece = channel[index * n // count : (index + 1) * n // count]
+        yield _from_real(piece) if real else Block(piece)
+
+
+def _without_empty_q(channel: AnyArray) -> AnyArray:
+    """Return real samples that were stored as complex ones as they really are."""
+    if channel.ndim == 1 and channel.dtype.kind != "c":
+        return channel
+    i, q = (channel[:, 0], channel[:, 1]) if channel.ndim == 2 else (channel.real, channel.imag)
+    return channel if q[0] or q[-1] or q.any() else i
+
+
+def _from_real(samples: AnyArray) -> Block:
+    """Keep the positive frequencies, at half the rate. DC stays at DC."""
+    half = len(samples) // 2
+    values = np.ascontiguousarray(to_float(samples))
+    peak, clipping = extremes(values)
+    if not peak < 1e30:
+        raise JamEdgeError(NOT_FINITE)
+    forward, back = plan(1, 2 * half), plan(1, half)
+    forward.rows[0] = values[: 2 * half] - np.float32(values.mean(dtype=float))
+    np.conjugate(forward.run()[0, :half], out=back.rows[0])
+    return Block(back.run()[0].conj() * np.float32(0.5**0.5 / half), True, clipping)
+
+
+@kernel
+def extremes(values: AnyArray) -> tuple[float, float]:
+    """Return the largest magnitude, and the share of values that reach it (0 if only a few do)."""
+    bits = values.astype(np.float32).view(np.int32)  # integer maxima vectorize, and order floats rightly
+    top = np.int32(0)
+    for k in range(len(bits)):
+        top = max(top, np.int32(bits[k] & 0x7FFFFFFF))
+    peak = np.array([top], np.int32).view(np.float32)[0]
+    rail = peak * np.float32(0.99)
+    count = np.int32(0)
+    for k in range(len(values)):
+        count = np.int32(count + (abs(np.float32(values[k])) >= rail))
+    return float(peak), int(count) / len(values) if count > 8 and peak > 0 else 0.0

@@ -23,9 +23,11 @@ class Receiver:
     bits: int = 14
     passband: float = np.inf  # between the filter's 3 dB points
     filter_order: float = 6.0
+    filter_centre: float = 0.0
     ripple_db: float = 0.0
     ripple_delay: float = 5.0  # samples
     tilt_db: float = 0.0  # from one band edge to the other
+    dispersion: float = 0.0  # radians of phase curvature at the band edges
     late_noise_db: float = -60.0  # white noise that enters after the filter
     edge_noise_db: float = 0.0  # rise of the noise at the band edges, as in a sigma-delta converter
     edge_noise_power: float = 2.0  # it rises as this power of frequency
@@ -42,22 +44,28 @@ class Receiver:
 
     def response(self, frequency: FloatArray) -> FloatArray:
         """The filter's amplitude gain."""
-        roll_off = 1 + np.minimum(np.abs(2 * frequency / self.passband), 50) ** (2 * self.filter_order)
+        edge = np.abs(2 * (frequency - self.filter_centre) / self.passband)
+        roll_off = 1 + np.minimum(edge, 50) ** (2 * self.filter_order)
         ripple = self.ripple_db * np.cos(2 * np.pi * self.ripple_delay * (frequency - 0.13))
         return np.asarray(10 ** ((ripple + self.tilt_db * np.clip(frequency, -1, 1)) / 20) / roll_off**0.5)
 
     def noise_density(self, frequency: FloatArray) -> FloatArray:
         """The noise's power density, up to a constant."""
-        hump = (10 ** (self.hump_db / 10) - 1) * np.sinc((frequency - self.hump_frequency) / self.hump_width) ** 2
+        hump = (10 ** (self.hump_db / 10) - 1) * np.sinc(
+            (frequency - self.hump_frequency) / self.hump_width
+        ) ** 2
         edges = (10 ** (self.edge_noise_db / 10) - 1) * np.abs(2 * frequency) ** self.edge_noise_power
-        return np.asarray(self.response(frequency) ** 2 * (1 + hump) + edges + 10 ** (self.late_noise_db / 10))
+        return np.asarray(
+            self.response(frequency) ** 2 * (1 + hump) + edges + 10 ** (self.late_noise_db / 10)
+        )
 
     def filter(self, signal: ComplexArray) -> ComplexArray:
         """Apply the filter, as if the signal looped."""
-        if self.passband == np.inf and not self.ripple_db and not self.tilt_db:
+        if self.passband == np.inf and not (self.ripple_db or self.tilt_db or self.dispersion):
             return signal
         gain = _on_fft_bins(self.response(_curve_frequencies()), len(signal))
-        return np.asarray(scipy.fft.ifft(scipy.fft.fft(signal) * gain, overwrite_x=True))
+        turn = phasor(_on_fft_bins(_curve_frequencies() ** 2 * (2 * self.dispersion / np.pi), len(signal)))
+        return np.asarray(scipy.fft.ifft(scipy.fft.fft(signal) * gain * turn, overwrite_x=True))
 
     def noise(self, n: int, rng: Generator) -> ComplexArray:
         """Shaped noise of unit power."""
@@ -76,9 +84,14 @@ class Receiver:
             x += np.complex64(_amplitude(self.image_dbc) * np.exp(1j * self.ripple_delay)) * x.conj()
         for frequency, level_db in self.spurs:
             x += _amplitude(level_db) * cw(n, rng, frequency)
+        return np.asarray(x + self.offset(n, rng))
+
+    def offset(self, n: int, rng: Generator) -> ComplexArray:
+        """DC, and its drift."""
+        offset = np.full(n, _amplitude(self.dc_db) * (0.8 - 0.6j), np.complex64)
         if self.flicker_db > -np.inf:
-            x += _amplitude(self.flicker_db) * _low_pass_noise(n, rng, 2e-5, 0.6)
-        return np.asarray(x + np.complex64(_amplitude(self.dc_db) * (0.8 - 0.6j)))
+            offset += _amplitude(self.flicker_db) * _low_pass_noise(n, rng, 2e-5, 0.7)
+        return offset
 
     def digitize(self, x: AnyArray) -> AnyArray:
         """Compress, clip and quantize to ±1. Up to 4 bits the levels straddle zero, as in GNSS front ends."""
@@ -94,7 +107,7 @@ class Receiver:
         return np.asarray((levels / steps).view(x.dtype))
 
     def receive(self, signal: ComplexArray, rng: Generator) -> ComplexArray:
-        """Return what the converter gives for ``signal``, which is scaled so that the noise has unit power."""
+        """Return what the converter gives for ``signal``, scaled so that the noise has unit power."""
         return self.digitize(self.front_end(self.filter(np.asarray(signal, np.complex64)), rng))
 
 

@@ -122,7 +122,9 @@ def _fit_band(settings: dict[str, Any], rate: float, movable: bool) -> None:
         settings["frequency"] = min(max(settings["frequency"], -room), room)
     edge = abs(settings["frequency"]) + reach
     if edge > 0.5 + 1e-9:
-        raise JamEdgeError(f"The waveform reaches ±{edge * rate:g} Hz, but the band ends at ±{rate / 2:g} Hz.")
+        raise JamEdgeError(
+            f"The waveform reaches ±{edge * rate:g} Hz, but the band ends at ±{rate / 2:g} Hz."
+        )
 
 
 def _snap(settings: dict[str, Any], n: int) -> dict[str, Any]:

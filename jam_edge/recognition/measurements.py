@@ -1,0 +1,248 @@
+"""What a verdict says besides its label."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..dsp.jit import kernel
+from ..samples import FloatArray
+from . import timing
+from .analysis import BINS, NARROW_STEP, ZOOM, Analysis
+from .band import occupied_band
+from .blocks import BLOCK
+from .features import zoom_peak
+from .lines import FREQUENCY, POWER, hann_offset
+from .verdict import Line, Verdict
+
+_DC_REACH = 2 / BINS
+_MAX_SPURS = 16
+
+Tone = tuple[float, float]  # cycles per sample, and the share of the block's power
+
+
+@dataclass
+class _Measured:
+    """In cycles per sample, samples, and shares of the block's power."""
+
+    signal: float | None = None
+    noise: float = 1.0
+    centre: float | None = None
+    width: float | None = None
+    tones: list[Tone] = field(default_factory=list)
+    sweep_period: float | None = None
+    sweep_rate: float | None = None
+    pulse_period: float | None = None
+    duty_cycle: float | None = None
+
+
+def near_dc(frequency: float) -> bool:
+    """Whether a line is too close to DC to be told from its drift by level alone."""
+    return not _DC_REACH < frequency % 1 < 1 - _DC_REACH
+
+
+def strongest_line_db(a: Analysis) -> float:
+    """The JNR of the strongest line away from DC."""
+    for frequency, power, _ in a.lines:
+        if not near_dc(frequency):
+            return _db(power / _floor_power(a))
+    return -math.inf
+
+
+def measure(a: Analysis, label: str, confidence: float, sample_rate: float) -> Verdict:
+    """Return the verdict for a block of that label, in Hz and seconds."""
+    m = _MEASURES.get(label, _noise)(a)
+    rate = sample_rate / 2 if a.real else sample_rate
+
+    def hertz(frequency: float) -> float:
+        return rate * float(frequency % 1 if a.real else (frequency + 0.5) % 1 - 0.5)
+
+    def lines(tones: list[Tone]) -> tuple[Line, ...]:
+        return tuple(Line(hertz(frequency), _db(power / m.noise)) for frequency, power in tones)
+
+    return Verdict(
+        label,
+        confidence,
+        jnr_db=None if m.signal is None else _db(m.signal / m.noise),
+        frequency=None if m.centre is None else hertz(m.centre),
+        bandwidth=None if m.width is None else m.width * rate,
+        tones=lines(m.tones),
+        sweep_period=m.sweep_period and m.sweep_period / rate,
+        sweep_rate=m.sweep_rate and m.sweep_rate * rate**2,
+        pulse_period=m.pulse_period and m.pulse_period / rate,
+        duty_cycle=m.duty_cycle,
+        spurs=lines(_spurs(a, m, label)),
+        clipping=a.clipping,
+    )
+
+
+def _db(ratio: float) -> float:
+    return 10 * math.log10(min(max(ratio, 1e-10), 1e15))
+
+
+def _distance(first: float, second: float) -> float:
+    return abs((first - second + 0.5) % 1 - 0.5)
+
+
+def _floor_power(a: Analysis) -> float:
+    return float(a.floor.sum())
+
+
+def _spurs(a: Analysis, m: _Measured, label: str) -> list[Tone]:
+    """Lines that are neither the interferer nor DC."""
+    if label in ("cw", "am", "multitone"):
+        taken = [(frequency, _DC_REACH) for frequency, _ in m.tones]
+    else:
+        taken = [] if m.centre is None or m.width is None else [(m.centre, 0.6 * m.width + _DC_REACH)]
+    taken.append((0, _DC_REACH))
+    free = np.ones(len(a.lines), bool)
+    for middle, reach in taken if len(a.lines) else ():
+        free &= np.abs((a.lines[:, FREQUENCY] - middle + 0.5) % 1 - 0.5) > reach
+    return [(frequency, power) for frequency, power, _ in a.lines[free][:_MAX_SPURS].tolist()]
+
+
+def _tones(a: Analysis) -> list[Tone]:
+    """The lines, strongest first, with the one in focus resolved by the zoomed spectrum."""
+    tones = []
+    for frequency, power, is_product in a.lines.tolist():
+        if _distance(frequency, a.focus / BINS) < 1 / BINS:
+            tones += [
+                (f, share * power)
+                for f, share in _resolve(a.narrow[ZOOM], a.focus, BLOCK / len(a.i)).tolist()
+            ]
+        elif not is_product or power > 0.05 * a.lines[0, POWER]:
+            tones.append((frequency, power))
+    return sorted(tones, key=lambda tone: -tone[1]) or [(a.focus / BINS, float(a.power[a.focus]))]
+
+
+@kernel
+def _resolve(zoom: FloatArray, focus: int, stretch: float) -> FloatArray:
+    """Return the frequency and the share of each tone that the Welch spectrum shows as one line."""
+    origin, reach, step = focus * NARROW_STEP, 5 * NARROW_STEP // 2, round(stretch)
+    least = max(0.002 * zoom[(origin + zoom_peak(zoom, focus)) % BINS], 16 * np.median(zoom[::16]))
+    found = np.zeros((reach + 1, 2))
+    count = 0
+    for k in range(origin - reach, origin + reach):
+        peak = zoom[k % BINS]
+        if peak > least and peak > zoom[(k - 1) % BINS] and peak >= zoom[(k + 1) % BINS]:
+            below, above = zoom[(k - step) % BINS], zoom[(k + step) % BINS]
+            if peak > max(below, above):
+                found[count, 0] = (k + step * hann_offset(below, peak, above)) / (BINS * NARROW_STEP)
+                found[count, 1] = below + peak + above
+                count += 1
+    if not count:
+        return np.array([[(origin + zoom_peak(zoom, focus)) / (BINS * NARROW_STEP), 1.0]])
+    found[:, 1] /= found[:, 1].sum()
+    return found[:count]
+
+
+def _of_tones(a: Analysis, tones: list[Tone]) -> _Measured:
+    offsets = [(frequency + (0 if a.real else 0.5)) % 1 for frequency, _ in tones]
+    centre = (min(offsets) + max(offsets)) / 2 - (0 if a.real else 0.5)
+    return _Measured(
+        sum(power for _, power in tones), _floor_power(a), centre, max(offsets) - min(offsets), tones
+    )
+
+
+def _cw(a: Analysis) -> _Measured:
+    tones = _tones(a)
+    frequency = tones[0][0]
+    return _of_tones(
+        a, [(frequency, sum(power for f, power in tones if _distance(f, frequency) < _DC_REACH))]
+    )
+
+
+def _multitone(a: Analysis) -> _Measured:
+    tones = _tones(a)
+    least = max(0.02 * tones[0][1], min(0.02 * _floor_power(a), 0.4 * tones[0][1]))
+    return _of_tones(a, [tone for tone in tones if tone[1] > least])
+
+
+def _am(a: Analysis) -> _Measured:
+    carrier, *others = _tones(a)[:12]
+    for index, first in enumerate(others):
+        for second in others[index + 1 :]:
+            tolerance = min(1 / BINS, _distance(first[0], carrier[0]) / 4)
+            if _distance(first[0] + second[0], 2 * carrier[0]) < tolerance:
+                m = _of_tones(a, [carrier, first, second])
+                m.centre, m.width = (
+                    carrier[0],
+                    _distance(first[0], carrier[0]) + _distance(second[0], carrier[0]),
+                )
+                return m
+    m = _of_tones(a, [carrier])
+    m.width = None  # the sidebands show only in the envelope
+    return m
+
+
+def _noise(a: Analysis, comb: bool = False) -> _Measured:
+    centre, width, share = occupied_band(a, a.power, comb)
+    return _Measured(share, max(1 - share, 1e-9), centre, width)
+
+
+def _noise_am(a: Analysis) -> _Measured:
+    carrier = _cw(a)
+    pedestal = a.power.copy()
+    around = np.take(pedestal, a.focus + np.array([-5, -4, -3, 3, 4, 5]), mode="wrap")
+    np.put(pedestal, a.focus + np.arange(-2, 3), around.mean(), mode="wrap")
+    _, width, share = occupied_band(a, pedestal)
+    noise = max((1 - share) * float(pedestal.sum()), 1e-9)
+    return _Measured(float(a.power.sum()) - noise, noise, carrier.centre, width, carrier.tones)
+
+
+def _pulsed_noise(a: Analysis) -> _Measured:
+    m = _noise(a)
+    assert m.width is not None
+    m.pulse_period = timing.pulse_period(a, m.width)
+    m.duty_cycle, quiet = timing.gating(a, m.pulse_period)
+    if m.width > 0.3 or quiet < m.noise / 2:  # too wide, or too strong, to see the noise beside it
+        m.signal, m.noise = 1 - quiet, max(quiet, 1e-9)
+    return m
+
+
+def _chirp(a: Analysis) -> _Measured:
+    steady, pulsed, repeating = _envelope_shares(a.wide)
+    m = _noise(a, comb=repeating > 0.4 or steady > 0.7)
+    assert m.width is not None
+    m.sweep_period = timing.sweep_period(a, m.width)
+    crossing = m.sweep_period or len(a.i)
+    if m.width > 0.3:
+        share = steady if repeating > 0.4 else repeating
+        if pulsed > 0.4 * repeating:  # the sweep leaves the band
+            m.duty_cycle, quiet = timing.gating(a, m.sweep_period)
+            crossing *= m.duty_cycle
+            share = max(1 - quiet, steady if repeating > 0.7 else 0)
+        m.signal, m.noise = share, max(1 - share, 1e-9)
+    m.sweep_rate = timing.sweep_rate(a, m.width, max(crossing, 4))
+    return m
+
+
+@kernel
+def _envelope_shares(wide: FloatArray) -> tuple[float, float, float]:
+    """Three readings of a sweep's share ``J`` of the power.
+
+    Noise alone spreads the envelope's spectrum, to a level of ``1 - J²``. The lines of the envelope, and
+    those of the best lag product, hold a power of about ``J²``.
+    """
+    lines = np.zeros(len(wide))
+    steady = 0.0
+    for row in range(len(wide)):
+        level = np.median(wide[row, 1::41]) / np.log(2)
+        threshold, total = np.float32(10 * level), np.float32(0)
+        for value in wide[row]:
+            total += value if value > threshold else np.float32(0)
+        lines[row] = np.sqrt(total / BLOCK)
+        if row == 0:
+            steady = np.sqrt(max(1 - level, 0))
+    return steady, lines[0], min(lines.max(), 1.0)
+
+
+_MEASURES = {
+    "clean": lambda a: _Measured(noise=_floor_power(a)),
+    "cw": _cw,
+    "am": _am,
+    "noise_am": _noise_am,
+    "multitone": _multitone,
+    "chirp": _chirp,
+    "pulsed_noise": _pulsed_noise,
+}

@@ -1,0 +1,64 @@
+"""Export a brevitas network to ONNX."""
+
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnx
+import torch
+from brevitas.export import export_onnx_qcdq
+from torch import Tensor, nn
+
+
+def to_onnx(network: nn.Module, example: Tensor) -> bytes:
+    """Return the QCDQ graph from ``features`` to ``output``. onnxruntime fuses it to integer kernels."""
+    with TemporaryDirectory() as folder, warnings.catch_warnings():
+        path = str(Path(folder, "model.onnx"))
+        warnings.simplefilter("ignore")  # the tracer's remarks on brevitas, and its own deprecation
+        export_onnx_qcdq(
+            network.cpu().eval(),
+            args=example.cpu(),
+            export_path=path,
+            opset_version=13,
+            input_names=["features"],
+            output_names=["output"],
+            dynamic_axes={"features": {0: "batch"}, "output": {0: "batch"}},
+            dynamo=False,
+        )
+        model = onnx.load(path)
+    _plain_constants(model.graph)
+    onnx.helper.strip_doc_string(model)  # they hold this machine's paths
+    return bytes(model.SerializeToString())
+
+
+def _plain_constants(graph: onnx.GraphProto) -> None:
+    """Give each weight its own zero point, and no ``Clip``: its integers are within their bits already.
+
+    onnxruntime rewrites weights for some processors, and fails on a zero point that is shared.
+    """
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    clipped = {}
+    for index, node in enumerate(list(graph.node)):
+        if node.op_type == "Clip" and node.input[0] in constants:
+            clipped[node.output[0]] = node.input[0]
+            graph.node.remove(node)
+        elif node.op_type == "DequantizeLinear" and clipped.get(node.input[0], node.input[0]) in constants:
+            copy = graph.initializer.add()
+            copy.CopyFrom(constants[node.input[2]])
+            node.input[0] = clipped.get(node.input[0], node.input[0])
+            node.input[2] = copy.name = f"zero_point_{index}"
+    for name in constants.keys() - {name for node in graph.node for name in node.input}:
+        graph.initializer.remove(constants[name])
+
+
+def weights_of(model: bytes) -> list[tuple[Tensor, Tensor]]:
+    """Return each convolution's weight and bias, in float, from an exported model."""
+    graph = onnx.load_from_string(model).graph
+    constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    makers = {node.output[0]: node for node in graph.node}
+
+    def dequantized(name: str) -> Tensor:
+        integers, scale = (constants[key] for key in makers[name].input[:2])
+        return torch.tensor((integers.T * scale).T, dtype=torch.float32).contiguous()
+
+    return [(dequantized(n.input[1]), dequantized(n.input[2])) for n in graph.node if n.op_type == "Conv"]
