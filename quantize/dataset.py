@@ -16,7 +16,7 @@ from .scenes import scene, training_scene
 INPUT_STEPS = 255  # features are stored as the network's 8-bit input
 
 _CHUNK = 1000
-_SHARES = {"clean": 2.6, "band_noise": 1.4, "cw": 1.3, "chirp": 1.6, "unknown": 1.6}
+_SHARES = {"clean": 2.6, "band_noise": 1.4, "cw": 1.3, "chirp": 1.6, "unknown": 1.7}
 
 
 class Dataset(NamedTuple):
@@ -47,8 +47,8 @@ def _chunk(count: int, seed: tuple[int, ...], quiet: bool) -> Dataset:
     rng = np.random.default_rng(seed)
     shares = np.array([_SHARES.get(label, 1.0) for label in LABELS])
     labels = rng.choice(len(LABELS), count, p=shares / shares.sum()) * (not quiet)
-    scenes = (
-        scene("clean", 0, BLOCK, rng, rng.random() < 0.12) if quiet else training_scene(LABELS[k], rng)
-        for k in labels
-    )
+    if quiet:
+        scenes = (scene("clean", 0, BLOCK, rng, real=rng.random() < 0.12) for _ in labels)
+    else:
+        scenes = (training_scene(LABELS[k], rng) for k in labels)
     return Dataset(np.array([stored_features(samples)[0] for samples in scenes]), labels)

@@ -83,22 +83,24 @@ def _noise_am(s: Setting) -> ComplexArray:
     return formulas.cw(s.n, s.rng, s.carrier(width)) * (1 + np.float32(depth) * noise)
 
 
-def _soft_noise(s: Setting, centre: float, width: float) -> ComplexArray:
+def _soft_noise(s: Setting, centre: float, width: float, lowest_order: float = 2) -> ComplexArray:
     """Noise through a Butterworth filter."""
     offset = ((np.fft.fftfreq(s.n) - centre + 0.5) % 1 - 0.5).astype(np.float32)
     ratio = np.minimum(np.abs(offset) * np.float32(2 / width), 30)
-    gain = (1 + ratio ** np.float32(2 * log_uniform(s.rng, 2, 12))) ** np.float32(-0.5)
+    gain = (1 + ratio ** np.float32(2 * log_uniform(s.rng, lowest_order, 12))) ** np.float32(-0.5)
     return np.asarray(scipy.fft.ifft(formulas.white_noise(s.n, s.rng) * gain))
 
 
 def _band_noise(s: Setting) -> ComplexArray:
-    widest = s.band * min(0.3 if s.real else 0.65, 2.0 * s.jnr * (s.n / 32768) ** 0.25)
-    width = log_uniform(s.rng, max(sometimes(s.rng, 0.3, 0.001, 0.02), 30 / s.n), widest)
-    if width < min(0.2, 0.2 * s.jnr) * s.band and s.rng.random() < 0.45:
-        return _soft_noise(s, s.centre(width), width)
+    soft = s.rng.random() < 0.45
+    height = (1.1 if soft else 0.55) * (32768 / s.n) ** 0.3  # its least density, over the noise's
+    widest = s.band * min(0.3 if s.real else 0.5 if soft else 0.65, s.jnr / height)
+    width = log_uniform(s.rng, max(sometimes(s.rng, 0.3, 0.001, 0.03), 30 / s.n), widest)
     centre = s.centre(width)
-    if width > 0.42 and s.jnr > 1.5 and abs(centre) < 0.05:  # that is what a receiver's own filter looks like
-        centre = np.copysign(0.05 + abs(centre), centre)
+    if width > (0.24 if soft else 0.42) and abs(centre) < 0.05 and (soft or s.jnr > 1.5):
+        centre = np.copysign(0.05 + abs(centre), centre)  # at the centre, it is the receiver's own filter
+    if soft:
+        return _soft_noise(s, centre, width, 2 if s.jnr > 6 * width and width < 0.2 else 4)
     return formulas.band_noise(s.n, s.rng, centre, width)
 
 
@@ -114,7 +116,7 @@ def _multitone(s: Setting) -> ComplexArray:
         offsets = np.sort(rng.uniform(0, max(span - count * gap, 0), count)) + gap * np.arange(count)
     frequencies = s.centre(span) - span / 2 + offsets
     frequencies[np.abs(frequencies) < 4 / s.n] = 8 / s.n
-    spread_db = sometimes(rng, 0.45, rng.uniform(0, np.clip(10 * np.log10(s.jnr / count) + 12, 0, 13)))
+    spread_db = sometimes(rng, 0.45, rng.uniform(0, np.clip(10 * np.log10(s.jnr / count) + 13, 3.5, 13)))
     return formulas.multitone(
         s.n, rng, frequencies.tolist(), (10 ** (rng.uniform(0, spread_db, count) / 20)).tolist()
     )

@@ -21,7 +21,7 @@ def _symbols(s: Setting, alphabet: AnyArray, length: float) -> AnyArray:
     return _hold(s, s.rng.choice(alphabet, int(s.n / length) + 2), length)
 
 
-def _symbol_length(s: Setting, shortest: float = 3.0) -> float:
+def _symbol_length(s: Setting, shortest: float = 2.0) -> float:
     length = log_uniform(s.rng, shortest / s.band, min(s.n / 60, 300))
     return sometimes(s.rng, 0.5, np.ceil(length), length)
 
@@ -102,6 +102,22 @@ def _ofdm(s: Setting) -> ComplexArray:
     return _on_carrier(s, np.hstack([symbols[:, -prefix:], symbols]).ravel()[: s.n], used / size)
 
 
+def _impulses(s: Setting) -> ComplexArray:
+    """Sparks at random times, each ringing briefly."""
+    count = int(log_uniform(s.rng, 4, s.n / 100))
+    sparks = np.zeros(s.n, np.complex64)
+    sparks[s.rng.integers(0, s.n, count)] = formulas.white_noise(count, s.rng)
+    decay = log_uniform(s.rng, 0.2, 8)
+    return _on_carrier(s, np.convolve(sparks, np.exp(-np.arange(int(5 * decay) + 1) / decay), "same"), 0.1)
+
+
+def _packets(s: Setting) -> ComplexArray:
+    """Bursts of a data signal, of random lengths and at random times."""
+    signal = (_psk, _fsk)[s.rng.integers(2)](s)
+    gate = _symbols(s, np.array([0, 0, 1]), log_uniform(s.rng, s.n / 60, s.n / 5))
+    return np.asarray(signal * gate) if gate.any() else signal
+
+
 def _gmsk(s: Setting) -> ComplexArray:
     length = _symbol_length(s, 4)
     pulse = np.exp(-0.5 * (np.arange(-2 * length, 2 * length) / (0.44 * length)) ** 2)
@@ -151,6 +167,8 @@ TAUGHT: dict[str, Callable[[Setting], ComplexArray]] = {
     "pulsed_tone": filtered(_pulsed_tone),
     "noise_fm": filtered(_noise_fm),
     "ofdm": filtered(_ofdm),
+    "impulses": filtered(_impulses),
+    "packets": filtered(_packets),
 }
 HELD_OUT: dict[str, Callable[[Setting], ComplexArray]] = {
     "gmsk": filtered(_gmsk),

@@ -28,6 +28,7 @@ def random_receiver(rng: Generator, real: bool) -> Receiver:
     else:
         passband, order = rng.uniform(0.28, 0.5), log_uniform(rng, 1, 5)
     offset = sometimes(rng, 0.6 if real else 0.15, rng.uniform(-0.3, 0.3) * max(1.1 - passband, 0))
+    offset = offset if real or passband > 0.74 else offset / 10
     late_noise_db = rng.uniform(-45, -5)
     if kind > 0.75 and rng.random() < 0.25:  # an oversampled recording, through a steep filter
         passband, order = rng.uniform(0.38 if real else 0.5, 0.74), log_uniform(rng, 6, 30)
@@ -35,20 +36,21 @@ def random_receiver(rng: Generator, real: bool) -> Receiver:
     elif real and kind > 0.6:  # a narrow IF filter
         passband, order = rng.uniform(0.2, 0.6), log_uniform(rng, 1, 5)
     flat = kind < 0.08
+    hump_frequency = sometimes(rng, 0.3, rng.uniform(-0.3, 0.3) * min(passband, 1))
     return Receiver(
         bits=int(rng.choice([2, 2, 3, 4, 8, 8, 8, 10, 12, 12, 14, 14, 14, 16, 16])),
         passband=passband,
         filter_order=order,
         filter_centre=offset,
-        ripple_db=0 if flat else sometimes(rng, 0.7, log_uniform(rng, 0.05, 1.5)),
+        ripple_db=0 if flat else sometimes(rng, 0.7, log_uniform(rng, 0.05, 1.2)),
         ripple_delay=log_uniform(rng, 0.7, 14),
         tilt_db=0 if flat else rng.normal(0, 1.5) * sometimes(rng, 0.15, 3, 1),
         dispersion=sometimes(rng, 0.5, rng.normal(0, 1.5)),
         late_noise_db=late_noise_db,
         edge_noise_db=0 if flat else sometimes(rng, 0.12, rng.uniform(1, 36)),
         edge_noise_power=log_uniform(rng, 2, 14),
-        hump_db=0 if flat else sometimes(rng, 0.5, rng.uniform(0.3, 5)),
-        hump_frequency=sometimes(rng, 0.35, rng.uniform(-0.3, 0.3) * min(passband, 1)),
+        hump_db=0 if flat else sometimes(rng, 0.5, rng.uniform(0.3, 3.5 if hump_frequency else 5)),
+        hump_frequency=hump_frequency,
         hump_width=log_uniform(rng, 0.02, 0.5),
         spurs=_spurs(rng),
         dc_db=-np.inf if real else sometimes(rng, 0.8, rng.uniform(-30, 10), -np.inf),

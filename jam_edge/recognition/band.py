@@ -9,53 +9,81 @@ from .analysis import BINS, NARROW_STEP, ZOOM, Analysis
 _NARROW = 14  # bins; anything narrower is measured in the zoomed spectrum
 
 
-def occupied_band(a: Analysis, power: FloatArray, comb: bool = False) -> tuple[float, float, float]:
-    """Return the centre and width in cycles per sample, and the share of the block's power above the noise.
+def noise_band(a: Analysis, power: FloatArray) -> tuple[float, float, float]:
+    """Return the centre and width in cycles per sample, and the share of the power that is above the noise."""
+    start, width = _plateau(power, a.focus)
+    zoomed = _plateau(a.narrow[ZOOM], a.focus * NARROW_STEP % BINS) if width < _NARROW else None
+    return *_in_cycles(a, (start, width), zoomed if power is a.power else None), _excess(power, start, width)
 
-    ``comb`` bridges the gaps in the spectrum of a strong repeating sweep, and ignores its ripple.
-    """
-    start, width = _extent(power, a.focus, comb)
-    excess = _excess(power, start, width)
-    if width < _NARROW and power is a.power:
-        origin = a.focus * NARROW_STEP
-        fine_start, fine_width = _extent(a.narrow[ZOOM], origin % BINS, comb)
-        middle = (fine_start + (fine_width - 1) / 2 - origin + BINS / 2) % BINS - BINS / 2
-        return (origin + middle) / (BINS * NARROW_STEP), fine_width / (BINS * NARROW_STEP), excess
-    return (start + (width - 1) / 2) / BINS, width / BINS, excess
+
+def swept_band(a: Analysis, noise: float) -> tuple[float, float, float]:
+    """The same for a strong sweep, whose spectrum has gaps and horns. ``noise`` is a rough share."""
+    start, width = _span(a.power, noise / BINS)
+    zoomed = _span(a.narrow[ZOOM], float(np.median(a.narrow[ZOOM, ::8]))) if width < _NARROW else None
+    if width == BINS:
+        return 0.5 * a.real, 1.0, 1 - noise
+    return *_in_cycles(a, (start, width), zoomed), _excess(a.power, start, width)
+
+
+def _in_cycles(a: Analysis, run: tuple[int, int], zoomed: tuple[int, int] | None) -> tuple[float, float]:
+    start, width = zoomed or run
+    middle = start + (width - 1) / 2
+    if zoomed is None:
+        return middle / BINS, width / BINS
+    origin = a.focus * NARROW_STEP
+    middle = origin + (middle - origin + BINS / 2) % BINS - BINS / 2
+    return middle / (BINS * NARROW_STEP), width / (BINS * NARROW_STEP)
 
 
 @kernel
-def _extent(power: FloatArray, focus: int, comb: bool) -> tuple[int, int]:
+def _span(power: FloatArray, noise: float) -> tuple[int, int]:
+    """The first bin and the length of what is left after the longest quiet stretch."""
+    bins = len(power)
+    typical = (power * power).sum() / power.sum()
+    threshold = max(typical / 6, min(2.5 * noise, (noise + typical) / 2))
+    run = longest = second = end = 0
+    first = int(np.argmax(power))
+    for k in range(first + 1, first + bins + 1):
+        if power[k % bins] > threshold and power[(k - 1) % bins] + power[(k + 1) % bins] > threshold / 4:
+            second = max(second, min(run, longest))
+            if run > longest:
+                longest, end = run, k
+            run = 0
+        else:
+            run += 1
+    return (0, bins) if longest < 1.5 * second + 8 else (end % bins, bins - longest)
+
+
+@kernel
+def _plateau(power: FloatArray, focus: int) -> tuple[int, int]:
     """The first bin and the length of the run around ``focus`` that stands above its surroundings."""
     half = len(power) // 2
     centred = np.roll(power, half - focus)
     coarse = centred.reshape(-1, 16).sum(axis=1) / 16
     plateau = centred[half - 16 : half + 16].mean()
-    if not comb and centred[half - 2 : half + 3].mean() > 1.6 * plateau:
+    if centred[half - 2 : half + 3].mean() > 1.6 * plateau:
         plateau = centred[half - 2 : half + 3].mean()
     start, stop = 0, len(power)
     for attempt in range(2):
         inside = np.sort(coarse[start // 16 : (stop + 15) // 16])
         around = inside[len(inside) // 2]
-        if attempt and (comb or stop - start < half // 2 or plateau < 1.5 * around):
+        if attempt and (stop - start < half // 2 or plateau < 1.5 * around):
             break  # the run is the signal, and not the receiver's passband with the signal inside
-        if plateau < (3 if comb else 1.17) * around:
+        if plateau < 1.25 * around:
             around = inside[len(inside) // 16]
-        if comb and plateau < 3 * around:
-            break
         threshold = max(np.sqrt(plateau * around), plateau / 6)
-        start, stop = _best_run(centred / np.float32(threshold), half, 20 if comb else 2.5)
+        start, stop = _best_run(centred / np.float32(threshold), half)
     return (start + focus - half) % len(power), stop - start
 
 
 @kernel
-def _best_run(ratio: FloatArray, middle: int, cap: float) -> tuple[int, int]:
+def _best_run(ratio: FloatArray, middle: int) -> tuple[int, int]:
     """Reach out from ``middle``, to the left and then to the right, as far as pays."""
     reach = [0, 0]
     for side in range(2):
         total = best = 0.0
         for distance in range(1, middle):
-            total += min(ratio[middle + (2 * side - 1) * distance], cap) - 1
+            total += min(ratio[middle + (2 * side - 1) * distance], 2.5) - 1
             if total > best:
                 best, reach[side] = total, distance
     return middle - reach[0], middle + reach[1] + 1

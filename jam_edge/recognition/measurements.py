@@ -9,7 +9,7 @@ from ..dsp.jit import kernel
 from ..samples import FloatArray
 from . import timing
 from .analysis import BINS, NARROW_STEP, ZOOM, Analysis
-from .band import occupied_band
+from .band import noise_band, swept_band
 from .blocks import BLOCK
 from .features import zoom_peak
 from .lines import FREQUENCY, POWER, hann_offset
@@ -175,8 +175,8 @@ def _am(a: Analysis) -> _Measured:
     return m
 
 
-def _noise(a: Analysis, comb: bool = False) -> _Measured:
-    centre, width, share = occupied_band(a, a.power, comb)
+def _noise(a: Analysis) -> _Measured:
+    centre, width, share = noise_band(a, a.power)
     return _Measured(share, max(1 - share, 1e-9), centre, width)
 
 
@@ -185,7 +185,7 @@ def _noise_am(a: Analysis) -> _Measured:
     pedestal = a.power.copy()
     around = np.take(pedestal, a.focus + np.array([-5, -4, -3, 3, 4, 5]), mode="wrap")
     np.put(pedestal, a.focus + np.arange(-2, 3), around.mean(), mode="wrap")
-    _, width, share = occupied_band(a, pedestal)
+    _, width, share = noise_band(a, pedestal)
     noise = max((1 - share) * float(pedestal.sum()), 1e-9)
     return _Measured(float(a.power.sum()) - noise, noise, carrier.centre, width, carrier.tones)
 
@@ -202,12 +202,19 @@ def _pulsed_noise(a: Analysis) -> _Measured:
 
 def _chirp(a: Analysis) -> _Measured:
     steady, pulsed, repeating = _envelope_shares(a.wide)
-    m = _noise(a, comb=repeating > 0.4 or steady > 0.7)
+    strong = repeating > 0.4 or steady > 0.7
+    centre, width, share = swept_band(a, 1 - steady) if strong else noise_band(a, a.power)
+    if not strong and not 0.6 * repeating < share < 0.7:  # that was one line of its comb, or the passband
+        smooth = np.convolve(np.pad(a.power, 24, "wrap"), np.full(49, 1 / 49, np.float32), "valid")
+        centre, width, _ = noise_band(a._replace(focus=int(smooth.argmax())), smooth)
+        share = repeating
+    share = max(share, steady) if steady > 0.95 else share  # the flyback's splatter is not noise
+    m = _Measured(share, max(1 - share, 1e-9), centre, width)
     assert m.width is not None
     m.sweep_period = timing.sweep_period(a, m.width)
     crossing = m.sweep_period or len(a.i)
     if m.width > 0.3:
-        share = steady if repeating > 0.4 else repeating
+        share = steady if strong else repeating
         if pulsed > 0.4 * repeating:  # the sweep leaves the band
             m.duty_cycle, quiet = timing.gating(a, m.sweep_period)
             crossing *= m.duty_cycle

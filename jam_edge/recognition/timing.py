@@ -108,11 +108,21 @@ def _fundamental(spectra: FloatArray, resolution: float) -> tuple[float, float]:
     offset = above / (top + above) if above > below else -below / (top + below + 1e-20)
     line = peak + (offset if resolution < 1.3 else 0.5 * (above - below) / (2 * top - above - below + 1e-20))
     for order in range(min(int(line / (1.5 * resolution)), 16), 1, -1):
-        k = int(line / order)
-        height = max(total[k], total[k + 1])
-        if height > max(8, 0.06 * total[peak]) and line - line / order > 1.5 * resolution:
-            return line / order, total[peak]
+        step = line / order
+        beyond = max(_height(total, line + step, resolution), _height(total, line + 2 * step, resolution))
+        if _height(total, step, resolution) > max(8, 0.06 * total[peak]) and beyond > 0.01 * total[peak]:
+            return step, total[peak]
     return line, total[peak]
+
+
+@kernel
+def _height(spectrum: FloatArray, position: float, resolution: float) -> float:
+    """The height of a line at ``position``, or 0 on the mere slope of another."""
+    k, reach = int(position), round(resolution)
+    if k < reach or k + 1 + reach >= len(spectrum):
+        return 0.0
+    height = max(spectrum[k], spectrum[k + 1])
+    return float(height) if height > max(spectrum[k - reach], spectrum[k + 1 + reach]) else 0.0
 
 
 @kernel
@@ -159,6 +169,9 @@ def _two_levels(envelope: FloatArray, cycle: float, cells: int, period: float) -
     if high <= low:
         return 1.0, low
     for _ in range(4):
-        split = low + 0.4 * (high - low)
+        split = low + (high - low) * min(0.15 + low / high, 0.5)  # strong noise pulses are speckled
         low, high = np.median(profile[profile <= split]), profile[profile > split].mean()
-    return float(np.mean(profile > low + 0.4 * (high - low))), low
+    on = profile[profile > split]
+    return float(
+        len(on) / len(profile) * min(high / np.median(on), 1.0)
+    ), low  # cells on an edge count in part
