@@ -1,13 +1,21 @@
-"""Export a brevitas network to ONNX."""
+"""Export a brevitas network to ONNX, and that to QONNX."""
 
+import json
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from brevitas.export import export_onnx_qcdq
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
+
+from jam_edge.model_file import open_session
+
+_QONNX = "qonnx.custom_op.general"
 
 
 def to_onnx(network: nn.Module, example: Tensor) -> bytes:
@@ -62,3 +70,51 @@ def weights_of(model: bytes) -> list[tuple[Tensor, Tensor]]:
         return torch.tensor((integers.T * scale).T, dtype=torch.float32).contiguous()
 
     return [(dequantized(n.input[1]), dequantized(n.input[2])) for n in graph.node if n.op_type == "Conv"]
+
+
+def to_qonnx(model: bytes) -> bytes:
+    """Return an exported model as QONNX for one example at a time, with the same integers and scales.
+
+    Each chain of ``QuantizeLinear``, ``Clip`` and ``DequantizeLinear`` becomes one ``Quant``.
+    """
+    proto = onnx.load_from_string(model)
+    graph = proto.graph
+    constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    makers = {node.output[0]: node for node in graph.node}
+    nodes: list[onnx.NodeProto] = []
+    tensors: list[onnx.TensorProto] = []
+
+    def constant(value: ArrayLike) -> str:
+        tensors.append(
+            onnx.numpy_helper.from_array(np.asarray(value, np.float32), f"constant_{len(tensors)}")
+        )
+        return str(tensors[-1].name)
+
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear":
+            source, scale = node.input[0], constants[node.input[1]]
+            if signed := source in constants:
+                integers = constants[source]
+                scale = scale.reshape(-1, *[1] * (integers.ndim - 1))
+                source, bits = (
+                    constant(integers * scale),
+                    max(int(np.abs(integers).max()).bit_length(), 1) + 1,
+                )
+            else:
+                maker, bits = makers[source], 8
+                if maker.op_type == "Clip":
+                    maker, bits = makers[maker.input[0]], int(constants[maker.input[2]]).bit_length()
+                source = maker.input[0]
+            operands = [source, constant(scale), constant(0), constant(bits)]
+            kind: dict[str, Any] = {"signed": int(signed), "narrow": int(signed), "rounding_mode": "ROUND"}
+            nodes.append(onnx.helper.make_node("Quant", operands, node.output, domain=_QONNX, **kind))
+        elif node.op_type not in ("QuantizeLinear", "Clip"):
+            nodes.append(node)
+    for end in (*graph.input, *graph.output):
+        end.type.tensor_type.shape.dim[0].dim_value = 1
+    converted = onnx.helper.make_graph(nodes, "jam_edge", graph.input, graph.output, tensors)
+    opsets = [*proto.opset_import, onnx.helper.make_opsetid(_QONNX, 1)]
+    result = onnx.helper.make_model(converted, opset_imports=opsets, ir_version=proto.ir_version)
+    labels = open_session(model, "classifier", "The model")[1]["labels"]
+    onnx.helper.set_model_props(result, {"labels": json.dumps(labels)})
+    return bytes(result.SerializeToString())

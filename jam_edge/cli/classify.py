@@ -15,6 +15,7 @@ from .output import print_json, print_table, progress, save_report
 @options.format
 @options.channel
 @options.model
+@options.baseline
 @options.json
 @options.report
 def classify(
@@ -23,6 +24,7 @@ def classify(
     format: str | None,
     channel: int,
     model: Path | None,
+    baseline: Path | None,
     as_json: bool,
     report: Path | None,
 ) -> None:
@@ -33,14 +35,17 @@ def classify(
     from ..recordings.reading import read
 
     recording = read(file, rate, format)  # first, so that a bad file is refused at once
+    quiet = read(baseline, rate, format) if baseline else None
     if report:
-        refuse_overwrite(report, *recording.files, *filter(None, [model]))
+        refuse_overwrite(report, *recording.files, *filter(None, [model]), *(quiet.files if quiet else ()))
 
     from ..recognition.classifier import Classifier
     from ..recognition.events import find_events
     from ..report.events import Digest
 
     classifier = Classifier.load(model)
+    if quiet:
+        classifier = classifier.with_baseline(quiet, channel=channel if quiet.channels > 1 else 0)
     digest = Digest(click.format_filename(file, shorten=True), recording, channel)
     with progress("Classifying", recording.samples, hidden=as_json) as advance:
         for event in find_events(recording, classifier, channel, advance):

@@ -83,6 +83,15 @@ channel = click.option(
     "--channel", type=click.IntRange(0), metavar="N", default=0, help="The channel, from 0."
 )
 model = click.option("--model", type=FILE, help="An ONNX model to use instead of the shipped one.")
+model_output = click.option(
+    "-o", "--output", type=FILE, required=True, callback=_in_a_folder, help="The ONNX model to write."
+)
+baseline = click.option(
+    "--baseline",
+    type=FILE,
+    metavar="QUIET_FILE",
+    help="A quiet capture from the same receiver, rate and gain.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0), metavar="N", default=0, help="Seeds all that is random."
 )
