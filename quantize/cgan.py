@@ -4,7 +4,7 @@ The generator and the discriminator are five blocks of two dense layers each. Th
 these, with its CNN, add up to its 4.97 million parameters on 800-bin spectra.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -20,6 +20,8 @@ STEPS, BATCH, LEARNING_RATE = 3200, 128, 2e-4
 NOISE = EMBEDDING = 100
 GENERATOR_WIDTHS = (128, 128, 256, 256, 512, 512, 512, 768, 1024)
 DISCRIMINATOR_WIDTHS = (512, 512, 512, 256, 256, 128, 128, 64, 64)
+_BLUR = 1.0  # the noise on all that the discriminator sees, which keeps it from winning outright
+_KEPT = 0.25  # the power to which each principal component's strength is raised
 
 
 @contextmanager
@@ -42,6 +44,7 @@ def dense_blocks(widths: Sequence[int], dropout: float = 0.0) -> nn.Sequential:
         layer = nn.Linear(inputs, outputs)
         nn.init.kaiming_normal_(layer.weight, 0.2)  # torch's default lets the label fade over ten layers
         layers.append(layer)
+    nn.init.normal_(layer.weight, std=0.1 * inputs**-0.5)  # a loud first output takes long to unlearn
     return nn.Sequential(*layers)
 
 
@@ -82,13 +85,31 @@ def _train(real: Tensor, labels: Tensor, classes: int, steps: int) -> Conditiona
     """Alternate the paper's equations 16 and 15. ``softplus(-logit)`` is the cross-entropy against 1."""
     generator, discriminator = (network.to(real.device) for network in networks(real.shape[1], classes))
     forging, judging = adam(generator), adam(discriminator)
+
+    def judge(vectors: Tensor, claimed: Tensor) -> Tensor:
+        logits: Tensor = discriminator(vectors.add(torch.randn_like(vectors), alpha=_BLUR), claimed)
+        return logits
+
     for batch in torch.randint(len(real), (steps, BATCH), device=real.device):
         wanted = labels[batch]
         fake = generator(torch.randn(BATCH, NOISE, device=real.device), wanted)
-        logits = discriminator(torch.cat([real[batch], fake.detach()]), wanted.repeat(2))
+        logits = judge(torch.cat([real[batch], fake.detach()]), wanted.repeat(2))
         descend(judging, softplus(-logits[:BATCH]).mean() + softplus(logits[BATCH:]).mean())
-        descend(forging, softplus(-discriminator(fake, wanted)).mean())
+        descend(forging, softplus(-judge(fake, wanted)).mean())
     return generator
+
+
+def _balance(real: AnyArray) -> tuple[AnyArray, Callable[[AnyArray], AnyArray]]:
+    """Return the examples partly whitened, at unit variance, and the function that undoes this.
+
+    In raw spectra the noise floor's level outweighs all else, and the two networks chase it for ever.
+    """
+    centre = real.mean(0)
+    scores, strengths, axes = np.linalg.svd(real - centre, full_matrices=False)
+    balanced = (scores * strengths**_KEPT) @ axes
+    spread = float(balanced.std()) or 1.0
+    gains = spread * strengths ** (1 - _KEPT)
+    return balanced / spread, lambda fakes: (fakes @ axes.T * gains) @ axes + centre
 
 
 def augment(
@@ -112,15 +133,12 @@ def augment(
     if not np.isfinite(real).all():
         raise JamEdgeError("The CGAN's examples hold NaN or infinity: remove those examples.")
     classes, indices = np.unique(labels, return_inverse=True)
-    centre = real.mean(0)
-    spread = float((real - centre).std()) or 1.0
+    balanced, restore = _balance(real)
     with seeded(seed, device):
         known = torch.as_tensor(indices, device=device)
-        generator = _train(
-            torch.as_tensor((real - centre) / spread, device=device), known, len(classes), steps
-        )
+        generator = _train(torch.as_tensor(balanced, device=device), known, len(classes), steps)
         wanted = known.repeat_interleave(fakes_per_real)
         with torch.no_grad():
             fakes = generator(torch.randn(len(wanted), NOISE, device=device), wanted).cpu().numpy()
-    fakes = np.clip(fakes * spread + centre, real.min(0), real.max(0))
+    fakes = np.clip(restore(fakes), real.min(0), real.max(0))
     return fakes.reshape(len(fakes), *np.shape(features)[1:]), np.repeat(labels, fakes_per_real)
