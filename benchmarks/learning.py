@@ -1,4 +1,4 @@
-"""Few-shot learning from 5 captures a class, on simulated jammers and on recorded LoRa.
+"""Few-shot learning from 5 captures a class, on simulated jammers and on recorded LoRa; and baselines.
 
     python benchmarks/learning.py [RECORDINGS]
 
@@ -8,12 +8,13 @@ RECORDINGS, or JAM_EDGE_RECORDINGS, is the folder that holds lora/SF08 to lora/S
 import os
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 
 import jam_edge as je
+from jam_edge.signals.formulas import cw, unit_power, white_noise
 from jam_edge.signals.receiver import Receiver
 from jam_edge.signals.waveforms import FAMILIES
 
@@ -87,6 +88,7 @@ def main():
         taught, result = measured(shipped, captures, RATE)
         print(f"{task:24} {result}; {built_in(taught, scenes)}")
 
+    baselines(shipped, rng)
     if folder := (sys.argv[1:] or [os.environ.get("JAM_EDGE_RECORDINGS")])[0]:
         captures = {
             name.name: [je.read(file, 500e3, "cf32").iq[-4096:] for file in sorted(name.iterdir())]
@@ -97,6 +99,27 @@ def main():
             print(f"{f'LoRa, draw {draw}':24} {result}")
             captures = {name: [c[k] for k in rng.permutation(len(c))] for name, c in captures.items()}
         print(f"{'after LoRa':24} {built_in(taught, scenes, 500e3)}")
+
+
+def baselines(shipped, rng):
+    """Sites with one to four spurs from -15 to 25 dB, whose phase wanders."""
+    results = defaultdict(Counter)
+    for _ in range(20):
+        spurs = [(rng.uniform(-0.4, 0.4), rng.uniform(-15, 25)) for _ in range(rng.integers(1, 5))]
+
+        def capture(n, added=0, spurs=spurs):
+            lines = sum(cw(n, rng, f + rng.normal(0, 2e-5)) * 10 ** (db / 20) for f, db in spurs)
+            return RECEIVER.front_end((lines + added).astype(np.complex64), rng)
+
+        sited = shipped.with_baseline(capture(4 * SAMPLES), RATE)
+        for n in (2048, SAMPLES):
+            results[f"quiet, {n} samples"].update(sited.classify(capture(n), RATE).label for _ in range(50))
+        line = cw(SAMPLES, rng, rng.uniform(-0.4, 0.4)) * 10 ** (-19 / 20)
+        noise = unit_power(RECEIVER.filter(white_noise(SAMPLES, rng))) * 10 ** (-5 / 20)
+        for case, added in {"line at -19 dB": line, "full band at -5 dB": noise}.items():
+            results[case][sited.classify(capture(SAMPLES, added), RATE).label] += 1
+    for case, labels in results.items():
+        print(f"baseline: {case:22} {dict(labels)}")
 
 
 def measured(shipped, captures, rate):

@@ -86,6 +86,7 @@ def fine_tune(
     before = accuracy(_Folded(weights_of(start)), fresh)
     torch.manual_seed(tuning.seed)
     folded = _Folded(weights)
+    folded.fit_outputs(data, len(settings["labels"]))
     fit(folded, data, tuning.epochs, 3e-4, tuning.seed, device)
     examples = inputs(torch.from_numpy(data.features[rng.permutation(len(data.labels))[:2048]]))
     network = QuantizedNetwork(folded.cpu().weights(), examples, tuning.bits)
@@ -119,10 +120,38 @@ class _Folded(nn.Module):
         self.kernels = nn.ParameterList(weight for weight, _ in weights)
         self.biases = nn.ParameterList(bias for _, bias in weights)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def embed(self, x: Tensor) -> Tensor:
         for layer, kernel, bias in zip(HIDDEN, self.kernels, self.biases, strict=False):
             x = torch.relu(torch.conv1d(x, kernel, bias, layer.stride, layer.padding))
-        return torch.conv1d(x, self.kernels[-1], self.biases[-1]).flatten(1)
+        return x
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.conv1d(self.embed(x), self.kernels[-1], self.biases[-1]).flatten(1)
+
+    def fit_outputs(self, data: Dataset, first: int) -> None:
+        """Solve for the outputs from ``first`` on. The layers below then need to change far less."""
+        weight, bias = self.kernels[-1].data[..., 0], self.biases[-1].data
+        if first == len(bias):
+            return
+        with torch.no_grad():
+            batches = torch.split(torch.from_numpy(data.features), 2048)
+            hidden = torch.cat([self.embed(inputs(batch)).flatten(1) for batch in batches])
+        logits, labels = hidden @ weight.T + bias, torch.from_numpy(data.labels)
+        scale = float(hidden.square().mean().sqrt())
+        terms = nn.functional.pad(hidden / scale, (0, 1), value=1.0)
+        change = torch.zeros(len(bias) - first, terms.shape[1], requires_grad=True)
+        optimizer = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
+
+        def loss() -> Tensor:
+            optimizer.zero_grad()
+            changed = logits + nn.functional.pad(terms @ change.T, (first, 0))
+            value = nn.functional.cross_entropy(changed, labels) + 1e-3 * change.square().sum()
+            value.backward()  # type: ignore[no-untyped-call]
+            return value
+
+        optimizer.step(loss)  # type: ignore[no-untyped-call]
+        weight[first:] += change.data[:, :-1] / scale
+        bias[first:] += change.data[:, -1]
 
     def weights(self) -> Weights:
         """The weights, with the logits centred on ``LOGIT_SHIFT`` again."""

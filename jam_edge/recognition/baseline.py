@@ -24,7 +24,7 @@ SPUR_DB = -20.0  # with the site's own spurs gone, a weaker line can be reported
 _WEAKEST_DB = -28.0  # a spur under this is left alone
 _ENOUGH_AVERAGES = 12  # fewer would miss spurs near SPUR_DB
 _LEAST_RISE = 0.17  # 0.7 dB, which a receiver's gain does not drift by
-_SKIRT = 0.01  # of a spur's power, in the bin beside it
+_SKIRT = 0.01  # of a spur's power, at most, in the bin beside it
 _OFF_DC = slice(4, -3)
 
 
@@ -155,7 +155,9 @@ class Baseline:
         """The most that the spurs' wandering phase leaves behind in one block."""
         frequencies, powers = np.reshape(self.spurs, (-1, 2)).T
         distances = ((np.arange(BINS)[:, None] / BINS - frequencies + 0.5) % 1 - 0.5) * BINS
-        return np.asarray((_SKIRT * powers / (1 + distances**2)).sum(axis=1))
+        near = np.abs(distances) < 5
+        left = (self.power - (1 + 1 / math.sqrt(self.averages)) * self._around) @ near
+        return np.asarray((np.clip(12 * left, 0, _SKIRT * powers) / (1 + distances**2)).sum(axis=1))
 
     @cached_property
     def _humps(self) -> AnyArray:
