@@ -40,8 +40,8 @@ def tuned(request, tmp_path_factory):
         patch.chdir(folder)
         patch.setattr(cgan, "augment", partial(cgan.augment, steps=5))
         patch.setattr(finetuning, "simulate", partial(dataset.simulate, jobs=1))
-        line = f"train --data data --rate 10M -o my.onnx --qonnx q.onnx --scenes 1000 --epochs 12 {request.param}"
-        assert run(line.split()) == 0
+        line = "train --data data --rate 10M -o my.onnx --qonnx q.onnx --scenes 1000 --epochs 12"
+        assert run(f"{line} {request.param}".split()) == 0
     return folder, int(request.param.split()[1])
 
 
