@@ -68,7 +68,7 @@ def _network(
     network = train(torch.tensor(spectra, device=device), torch.tensor(labels, device=device), length).eval()
     queries = torch.tensor(test, device=device)
     with torch.no_grad():
-        predictions = torch.cat([network(batch).argmax(1) for batch in queries.split(64)])
+        predictions = torch.cat([network(batch).argmax(1) for batch in torch.split(queries, 64)])
         with FlopCounterMode(display=False) as counter:
             network(queries[:1])
     parameters = sum(values.numel() for part in (network, *helpers) for values in part.parameters())

@@ -31,7 +31,7 @@ def train_cnn(spectra: Tensor, labels: Tensor, epochs: int, /) -> nn.Module:
     network = cnn().to(spectra.device)
     optimizer = adam(network, _MOMENTUM)
     for _ in range(epochs):
-        for batch in torch.randperm(len(spectra), device=spectra.device).split(BATCH):
+        for batch in torch.split(torch.randperm(len(spectra), device=spectra.device), BATCH):
             descend(optimizer, cross_entropy(network(spectra[batch]), labels[batch]))
     return network
 
