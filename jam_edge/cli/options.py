@@ -92,6 +92,9 @@ baseline = click.option(
     metavar="QUIET_FILE",
     help="A quiet capture from the same receiver, rate and gain.",
 )
+scenario = click.option(
+    "--scenario", type=FILE, metavar="FILE.toml", help="The array and the sky that a simulated radio sees."
+)
 seed = click.option(
     "--seed", type=click.IntRange(0), metavar="N", default=0, help="Seeds all that is random."
 )

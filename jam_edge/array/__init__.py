@@ -1,0 +1,1 @@
+"""Antenna arrays: directions, calibration and null steering."""
