@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .dsp.spectrum import psd as psd
     from .errors import JamEdgeError as JamEdgeError
+    from .gnss.acquisition import Satellite as Satellite
+    from .gnss.acquisition import acquire_gps as acquire_gps
     from .radio.opening import open_radio as open_radio
     from .radio.protocol import Radio as Radio
     from .recognition.classifier import Classifier as Classifier
@@ -22,7 +24,9 @@ _HOMES = {
     "JamEdgeError": "errors",
     "Radio": "radio.protocol",
     "Recording": "recordings.recording",
+    "Satellite": "gnss.acquisition",
     "Verdict": "recognition.verdict",
+    "acquire_gps": "gnss.acquisition",
     "open_radio": "radio.opening",
     "psd": "dsp.spectrum",
     "read": "recordings.reading",

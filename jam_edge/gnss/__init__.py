@@ -1,0 +1,1 @@
+"""GPS acquisition, which scores how much of the signal was won back."""
