@@ -1,0 +1,1 @@
+"""The beamforming network: its scenes, scores and training."""
