@@ -13,7 +13,9 @@ def array_from(table: Settings) -> Array:
     frequency = table.number("frequency", _L1, low=1)
     if "positions" in table:
         return Array(table.numbers("positions", dimensions=2), frequency)
-    shape = {"circle": Array.circular, "line": Array.linear}[table.text("shape", "circle", ("circle", "line"))]
+    shape = {"circle": Array.circular, "line": Array.linear}[
+        table.text("shape", "circle", ("circle", "line"))
+    ]
     return shape(table.integer("elements", 4, 2, 64), table.number("spacing", 0.5, 0.01, 100), frequency)
 
 

@@ -20,7 +20,7 @@ def demo(
     radio_name: str, cabled: bool, model: Path | None, seed: int, as_json: bool, report: Path | None
 ) -> None:
     """Play each test waveform, capture it and name it."""
-    from ..demo import PROGRAMME, run_demo
+    from ..workflows.demo import PROGRAMME, run_demo
     from ..radio.opening import open_radio
     from ..recognition.classifier import Classifier
     from ..report.demo import demo_report, demo_summary, demo_table

@@ -5,7 +5,9 @@ from numbers import Integral
 from pathlib import Path
 
 from ..errors import JamEdgeError
+from ..files import PathLike
 from ..signals.bench import Bench
+from ..signals.scenario import Scenario, load_scenario
 from .backend import Backend
 from .design import CAPABILITIES, RFSOC4X2
 from .guarded import GuardedRadio
@@ -18,26 +20,41 @@ _PYNQ_MARKER = Path("/proc/device-tree/chosen/pynq_board")  # how pynq itself kn
 
 
 def open_radio(
-    name: str, *, seed: int = 0, cabled: bool = False, bitfile: str | os.PathLike[str] | None = None
+    name: str,
+    *,
+    seed: int = 0,
+    scenario: Scenario | PathLike | None = None,
+    cabled: bool = False,
+    bitfile: PathLike | None = None,
 ) -> Radio:
     """Open ``"sim"``, ``"emulated"`` or ``"board"``, with the DAC off. Use it in a ``with`` block.
 
-    ``seed`` fixes the bench model of the first two. A board loads ``bitfile``, by default the path in
-    ``JAM_EDGE_BITFILE``, and transmits only if ``cabled=True`` states that its output is cabled or shielded.
+    ``seed`` fixes the bench model of the first two, and ``scenario`` gives it an array and a sky.
+    A board loads ``bitfile``, by default the path in ``JAM_EDGE_BITFILE``, and transmits only if
+    ``cabled=True`` states that its output is cabled or shielded.
     """
     if name not in RADIOS:
         raise JamEdgeError(f"There is no radio called {name!r}: choose from {', '.join(RADIOS)}.")
     if not isinstance(seed, Integral) or seed < 0:
         raise JamEdgeError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     if name == "board":
+        if scenario is not None:
+            raise JamEdgeError("A scenario's sky exists only in software: use the sim or the emulated radio.")
         return GuardedRadio(_board(bitfile), may_transmit=cabled is True)
     if bitfile is not None:
         raise JamEdgeError(f"The {name} radio loads no bitfile: leave it out, or open the board.")
-    bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed)
+    if scenario is not None and not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario)
+    bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=scenario)
     return GuardedRadio(SimBackend(bench) if name == "sim" else _emulated(bench))
 
 
 def _emulated(bench: Bench) -> Backend:
+    if len(bench.channels) != CAPABILITIES.channels:
+        raise JamEdgeError(
+            f"The emulated board has {CAPABILITIES.channels} inputs, but the scenario's array has "
+            f"{len(bench.channels)} elements: use the sim radio."
+        )
     try:
         from .driver import OverlayBackend
         from .emulator.device import EmulatedDevice
@@ -49,7 +66,7 @@ def _emulated(bench: Bench) -> Backend:
     return OverlayBackend(EmulatedDevice(bench).platform())
 
 
-def _board(bitfile: str | os.PathLike[str] | None) -> Backend:
+def _board(bitfile: PathLike | None) -> Backend:
     if not _PYNQ_MARKER.exists():
         raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
     if os.environ.get("BOARD", RFSOC4X2.name) != RFSOC4X2.name:

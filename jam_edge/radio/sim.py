@@ -1,6 +1,7 @@
 """The ``sim`` radio: the bench model, with nothing in between."""
 
 import time
+from dataclasses import replace
 
 from ..samples import AnyArray
 from ..signals.bench import Bench
@@ -10,10 +11,9 @@ from .design import CAPABILITIES
 class SimBackend:
     """Gives the same samples as the emulated board does on the same bench."""
 
-    capabilities = CAPABILITIES
-
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+        self.capabilities = replace(CAPABILITIES, channels=len(bench.channels))
         self._stop_time = 0.0
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..demo import Trial
+from ..workflows.demo import Trial
 from .parts import Badge, Report, Row, Section, Table
 from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, quantity, rate, verdict_cells
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .radio.protocol import Radio
-from .recognition.blocks import BLOCK
-from .recognition.events import Classifies
-from .recognition.verdict import Verdict
-from .recordings.recording import Recording
-from .signals.waveforms import FAMILIES, waveform
+from ..radio.protocol import Radio
+from ..recognition.blocks import BLOCK
+from ..recognition.events import Classifies
+from ..recognition.verdict import Verdict
+from ..recordings.recording import Recording
+from ..signals.waveforms import FAMILIES, waveform
 
 PROGRAMME = (None, *FAMILIES)  # first the receiver alone
 

@@ -1,0 +1,1 @@
+"""Whole jobs, which join the stages. Commands and notebooks run them."""
