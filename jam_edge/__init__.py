@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .dsp.spectrum import psd as psd
     from .errors import JamEdgeError as JamEdgeError
+    from .excision.stream import Exciser as Exciser
+    from .excision.stream import excise as excise
     from .gnss.acquisition import Satellite as Satellite
     from .gnss.acquisition import acquire_gps as acquire_gps
     from .radio.opening import open_radio as open_radio
@@ -21,12 +23,14 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Classifier": "recognition.classifier",
+    "Exciser": "excision.stream",
     "JamEdgeError": "errors",
     "Radio": "radio.protocol",
     "Recording": "recordings.recording",
     "Satellite": "gnss.acquisition",
     "Verdict": "recognition.verdict",
     "acquire_gps": "gnss.acquisition",
+    "excise": "excision.stream",
     "open_radio": "radio.opening",
     "psd": "dsp.spectrum",
     "read": "recordings.reading",

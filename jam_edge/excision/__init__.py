@@ -1,0 +1,1 @@
+"""Removing tones, sweeps and pulses from the samples of one antenna."""
