@@ -23,6 +23,10 @@ class Filter(Protocol):
     def gain_db(self) -> float:
         """How much better that is than without the filter."""
 
+    @property
+    def floor(self) -> float:
+        """The power under which later filters must not look for the noise: it would be this one's holes."""
+
     def apply(self, values: AnyArray) -> AnyArray:
         """Return the cleaned samples. I and Q are interleaved."""
 

@@ -28,6 +28,7 @@ class Mask:
     scales: AnyArray
     snr: float
     gain_db: float
+    floor: float
 
     def apply(self, values: AnyArray) -> AnyArray:
         """Return the cleaned samples. A dense jammer is worth the time that more overlap takes."""
@@ -35,14 +36,14 @@ class Mask:
         return resynthesize(values, self.size, overlap, lambda spectra: _weigh(spectra, self.scales))
 
 
-def design_mask(values: AnyArray, energies: AnyArray, band: Band) -> Mask:
+def design_mask(values: AnyArray, energies: AnyArray, band: Band, least: float) -> Mask:
     """Try a few frame sizes, then climb from the best. ``energies`` are those of the segment's blocks."""
-    centres, shares = _probes(energies)
+    probes = _probes(energies)
     longest = min(LONGEST, band.longest_frame, max(len(values) // 64, _FIRST_SIZES[0]))
     tried: dict[int, Mask] = {}
     sizes = list(_FIRST_SIZES)
     while sizes := [size for size in sizes if SHORTEST <= size <= longest and size not in tried]:
-        tried |= {size: _try(values, band, size, centres, shares) for size in sizes}
+        tried |= {size: _try(values, band, size, probes, least) for size in sizes}
         best = max(tried.values(), key=lambda mask: (mask.gain_db > 0.1, mask.snr))
         sizes = [best.size // 2, best.size * 2] if best.gain_db > 0.1 else []
     return best
@@ -56,14 +57,16 @@ def _probes(energies: AnyArray) -> tuple[AnyArray, AnyArray]:
     return chosen * BLOCK + BLOCK // 2, np.array([1 / 3, 1 / 3, 1 / 3 - top, top])
 
 
-def _try(values: AnyArray, band: Band, size: int, centres: AnyArray, probe_shares: AnyArray) -> Mask:
+def _try(values: AnyArray, band: Band, size: int, probes: tuple[AnyArray, AnyArray], least: float) -> Mask:
+    centres, probe_shares = probes
     offsets, parts, near, shares = _layout(band, size)
     starts = _frame_starts(centres, offsets, len(values) // 2 - size)
     power = _power(spectra_at(values, starts, size))
-    scales = _inverse_floors(power, parts, near)
+    scales = _inverse_floors(power, parts, near, least)
     before, snrs = _predict(power, scales, shares, probe_shares)
     best = int(snrs.argmax())
-    return Mask(size, scales / _KNEES[best], snrs[best], 10 * math.log10(snrs[best] * before + 1e-30))
+    gain_db = 10 * math.log10(snrs[best] * before + 1e-30)
+    return Mask(size, scales / _KNEES[best], snrs[best], gain_db, 1 / float(scales.max()))
 
 
 @lru_cache(maxsize=64)
@@ -97,7 +100,7 @@ def _power(spectra: AnyArray) -> AnyArray:
 
 
 @kernel
-def _inverse_floors(power: AnyArray, parts: AnyArray, near: AnyArray) -> AnyArray:
+def _inverse_floors(power: AnyArray, parts: AnyArray, near: AnyArray, least: float) -> AnyArray:
     """1 / the noise in each bin's part of the band, or near the carrier if it is higher there.
 
     So a stop band is never taken for the floor. The histograms' bins are the floats' leading bits.
@@ -120,7 +123,7 @@ def _inverse_floors(power: AnyArray, parts: AnyArray, near: AnyArray) -> AnyArra
             left -= counts[part, step]
     tenths, scales = floors.view(np.float32), np.empty(len(parts), np.float32)
     for i in range(len(parts)):
-        scales[i] = _TENTH / max(tenths[parts[i]], tenths[_PARTS], 1e-35)
+        scales[i] = _TENTH / max(tenths[parts[i]], tenths[_PARTS], _TENTH * least, 1e-35)
     return scales
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..dsp.jit import kernel
 from ..samples import AnyArray
 from .band import Band, near_carrier, signal_shares
-from .stft import BATCH, resynthesize, spectra_at, tiled
+from .stft import BATCH, ROW, resynthesize, spectra_at, tiled
 
 FRAMES = 32  # in the average spectrum
 _TENTH = 0.78  # the tenth percentile of that average in noise, over its mean
@@ -24,6 +24,7 @@ class Notches:
     weights: AnyArray
     snr: float
     gain_db: float
+    floor: float
 
     def apply(self, values: AnyArray) -> AnyArray:
         """Return the cleaned samples."""
@@ -31,24 +32,27 @@ class Notches:
         return resynthesize(values, len(self.weights), 2, lambda spectra: _scale(spectra, pairs))
 
 
-def design_notches(values: AnyArray, band: Band, size: int) -> Notches:
-    """Design notches from frames spread over the segment."""
-    total = np.zeros(max(size, len(tiled(np.ones(size)))), np.float32)
+def design_notches(values: AnyArray, band: Band, size: int, least: float) -> Notches:
+    """Design notches from frames spread over the segment, for noise of at least that power."""
+    total = np.zeros(max(size, ROW), np.float32)
     starts = np.linspace(0, len(values) // 2 - size, FRAMES).astype(np.int64)
     for batch in starts.reshape(-1, min(max(BATCH // size, 1), FRAMES)):
         _add_power(spectra_at(values, batch, size), total)
     power = total.reshape(-1, size).sum(0, dtype=np.float64) / FRAMES + 1e-35
-    weights = np.minimum(_TOLERANCE * _floor(power, band) / power, 1)
+    floors = _floors(power, band, least)
+    weights = np.minimum(_TOLERANCE * floors / power, 1)
     shares = signal_shares(band, size)
     snr = float((shares * weights).sum() ** 2 / (shares * weights**2 * power).sum())
-    return Notches(weights, snr, 10 * math.log10(snr * (shares * power).sum()))
+    sparse = np.mean(weights[near_carrier(band, size)] < 0.3) < 0.04  # too few holes to mislead
+    return Notches(weights, snr, 10 * math.log10(snr * (shares * power).sum()), 0 if sparse else floors.min())
 
 
-def _floor(power: AnyArray, band: Band) -> AnyArray:
+def _floors(power: AnyArray, band: Band, least: float) -> AnyArray:
     """The noise near the carrier. Under wide features it is raised so that they are only levelled."""
     size = len(power)
     floor = _tenth(power[near_carrier(band, size)])
-    floor = np.clip(_tenth(power[near_carrier(band, size, 400e3)]), floor, _HUMP * floor)
+    middle = _tenth(power[near_carrier(band, size, 400e3)])
+    floor = np.maximum(min(max(middle, floor), _HUMP * floor), least)
     parts = 1 << min(max(round(math.log2(3 * band.sample_rate / _WIDE)), 2), size.bit_length() - 1)
     level = _tenth(power.reshape(parts, -1))
     for extreme in (np.minimum, np.maximum):  # an opening, three parts wide

@@ -43,19 +43,19 @@ def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
     scale = 1.0 if 1e-6 < level < 1e6 or level < 1e-30 else 2.0 ** -round(math.log2(level))
     values = values if scale == 1 else values * np.float32(scale)
 
-    notches = masks = 0
+    notches, masks, floor = 0, 0, 0.0
     size = min(band.longest_frame, 1 << max(len(samples) // FRAMES, 1).bit_length() - 1)
     while size >= 16 and level >= 1e-30 and notches + masks < _STAGES:
         energies = _energies(values) if notches + masks else energies
         offers: list[tuple[Filter, float]] = [
-            (design_notches(values, band, size), _WORTH_NOTCHES[notches]),
-            (design_mask(values, energies, band), _WORTH_MASK[masks]),
+            (design_notches(values, band, size, floor * (0.4 if masks else 1)), _WORTH_NOTCHES[notches]),
+            (design_mask(values, energies, band, 1.5 * floor), _WORTH_MASK[masks]),
         ]
         worthwhile = [offer for offer, worth in offers if offer.gain_db >= worth]
         if not worthwhile:
             break
-        best = max(worthwhile, key=lambda offer: offer.snr)
-        values = best.apply(values)
+        best = max(worthwhile, key=lambda offer: offer.snr * (1.1 if isinstance(offer, Notches) else 1))
+        values, floor = best.apply(values), max(floor, best.floor)
         notches += isinstance(best, Notches)
         masks += isinstance(best, Mask)
 

@@ -10,12 +10,12 @@ from ..dsp.jit import kernel
 from ..samples import AnyArray
 
 BATCH = 16384  # cells transformed at once: few enough to stay in cache
-_ROW = 256  # short frames are laid side by side in rows this long, so that loops vectorize
+ROW = 256  # short frames are laid side by side in rows this long, so that loops vectorize
 
 
 def tiled(per_bin: AnyArray) -> AnyArray:
     """Repeat one frame's values to fill a row."""
-    return np.tile(per_bin.astype(np.float32), max(_ROW // len(per_bin), 1))
+    return np.tile(per_bin.astype(np.float32), max(ROW // len(per_bin), 1))
 
 
 def spectra_at(values: AnyArray, starts: AnyArray, size: int) -> AnyArray:
@@ -25,7 +25,7 @@ def spectra_at(values: AnyArray, starts: AnyArray, size: int) -> AnyArray:
     """
     transform = plan(len(starts), size)
     _gather(values, starts, _windows(size, 2)[0][: 2 * size], transform.rows.view(np.float32))
-    return transform.run().view(np.float32).reshape(-1, 2 * max(size, _ROW))
+    return transform.run().view(np.float32).reshape(-1, 2 * max(size, ROW))
 
 
 def resynthesize(values: AnyArray, size: int, overlap: int, weigh: Callable[[AnyArray], None]) -> AnyArray:
