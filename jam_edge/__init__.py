@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .array.combining import combine as combine
+    from .array.geometry import Array as Array
+    from .array.weights import null_weights as null_weights
     from .dsp.spectrum import psd as psd
     from .errors import JamEdgeError as JamEdgeError
     from .excision.stream import Exciser as Exciser
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from .signals.waveforms import waveform as waveform
 
 _HOMES = {
+    "Array": "array.geometry",
     "Classifier": "recognition.classifier",
     "Exciser": "excision.stream",
     "JamEdgeError": "errors",
@@ -31,6 +35,8 @@ _HOMES = {
     "Verdict": "recognition.verdict",
     "acquire_gps": "gnss.acquisition",
     "excise": "excision.stream",
+    "combine": "array.combining",
+    "null_weights": "array.weights",
     "open_radio": "radio.opening",
     "psd": "dsp.spectrum",
     "read": "recordings.reading",
