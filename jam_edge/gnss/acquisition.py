@@ -8,9 +8,10 @@ from numbers import Real
 from numpy.typing import ArrayLike
 
 from ..errors import JamEdgeError
+from ..recordings.recording import Recording
 from ..samples import AnyArray, as_channels, check_rate, to_float
-from ..signals.gps import CODE_PERIOD, PRNS
-from .baseband import PERIOD, Baseband, filtered, to_baseband
+from ..signals.gps import CODE_PERIOD, L1_FREQUENCY, PRNS
+from .baseband import EDGE, PERIOD, Baseband, filtered, to_baseband
 from .replica import Replica
 from .search import Search
 
@@ -71,6 +72,12 @@ def acquire_gps(
     return sorted(satellites, key=lambda satellite: -satellite.cn0_dbhz)
 
 
+def l1_offset(recording: Recording) -> float | None:
+    """Where L1 lies in an IQ recording whose centre frequency puts it in the band."""
+    offset = L1_FREQUENCY - (recording.center_frequency or 0)
+    return offset if recording.is_complex and abs(offset) < recording.sample_rate / 2 - EDGE else None
+
+
 def _check(name: str, value: float, low: float, high: float) -> None:
     if not isinstance(value, Real) or not low <= float(value) <= high:
         raise JamEdgeError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
@@ -89,7 +96,7 @@ def _detect(
     weighted = filtered(rest, weights)
     search = Search(baseband, weighted)
     threshold = search.threshold(false_alarm, len(prns), max_doppler)
-    replicas: list[Replica] = []
+    found: list[tuple[Replica, float]] = []
     while prns:
         peaks = [peak for peak in search.peaks(prns, max_doppler) if peak.score > threshold]
         prns = []
@@ -99,11 +106,18 @@ def _detect(
                 continue
             replica = Replica(baseband, peak.prn, peak.step * search.spacing, search.delay(peak))
             replica.tune(weighted, reach=search.spacing + 120)
-            replica.fit(rest, weights)
-            replicas.append(replica)
+            cn0 = replica.fit(rest, weights)
+            if any(_is_echo(replica.doppler - other.doppler, cn0 / level) for other, level in found):
+                continue
+            found.append((replica, cn0))
             rest -= replica.signal
             weighted = filtered(rest, weights)
             search = Search(baseband, weighted)
         if len(prns) == len(peaks):
             break
-    return replicas, rest
+    return [replica for replica, _ in found], rest
+
+
+def _is_echo(offset: float, ratio: float) -> bool:
+    """Whether a peak may be what is left of a far stronger satellite, whose lines are 1 kHz apart."""
+    return ratio < 10**-2.4 and abs((offset + 500) % 1000 - 500) < 40

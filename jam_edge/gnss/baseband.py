@@ -14,7 +14,7 @@ from ..signals.gps import CODE_CHIPS, CODE_PERIOD, L1_FREQUENCY, ca_code
 PERIOD = 2048  # baseband samples in a code period, and so the code's spectral lines that are kept
 RATE = PERIOD / CODE_PERIOD
 LINES = np.fft.fftfreq(PERIOD, 1 / PERIOD).astype(np.int64)
-_EDGE = 200e3  # the least distance of the carrier from the edge of the band, in Hz
+EDGE = 200e3  # the least distance of the carrier from the edge of the band, in Hz
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _band(sample_rate: float, carrier: float, is_complex: bool) -> tuple[float, 
     half = sample_rate / 2
     low = -half if is_complex else math.floor(carrier / half) * half
     high = half if is_complex else low + half
-    if not low + _EDGE <= carrier <= high - _EDGE:
+    if not low + EDGE <= carrier <= high - EDGE:
         raise JamEdgeError(
             f"An intermediate frequency of {carrier / 1e6:g} MHz puts GPS L1 at or beyond the edge of the"
             f" band, {low / 1e6:g} to {high / 1e6:g} MHz: check it and the sample rate."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
+from scipy.special import gammainccinv
 
 from ..dsp.fft import plan
 from ..dsp.jit import kernel
@@ -46,8 +47,6 @@ class Search:
 
     def threshold(self, false_alarm: float, searches: int, max_doppler: float) -> float:
         """The score that noise reaches, in any cell of any search, with at most that probability."""
-        from scipy.special import gammainccinv
-
         cells = searches * len(self.steps(max_doppler)) * PERIOD
         return float(gammainccinv(self.groups, false_alarm / cells))
 

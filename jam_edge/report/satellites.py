@@ -3,7 +3,27 @@
 from collections.abc import Sequence
 
 from ..gnss.acquisition import Satellite
-from .parts import Badge, Picture, Row, Table
+from . import wording
+from .parts import Badge, Card, Picture, Report, Row, Section, Table
+
+
+def satellites_summary(satellites: Sequence[Satellite]) -> str:
+    """How many there are, and how strong."""
+    if not satellites:
+        return "Found no satellites: check the rate, the format and --if, or try jam-edge clean first."
+    mean = sum(satellite.cn0_dbhz for satellite in satellites) / len(satellites)
+    return f"Found {wording.count(len(satellites), 'satellite')}, at a mean of {mean:.1f} dB-Hz."
+
+
+def satellites_report(name: str, satellites: Sequence[Satellite]) -> Report:
+    """A page of one record's satellites."""
+    card = Card("C/N0", satellites_picture(satellites))
+    section = Section("GPS L1 C/A", table=satellites_table(satellites) if satellites else None, cards=[card])
+    facts = {"Satellites": str(len(satellites))}
+    if satellites:
+        facts["Strongest"] = f"PRN {satellites[0].prn}, {satellites[0].cn0_dbhz:.1f} dB-Hz"
+    title = f"{wording.count(len(satellites), 'satellite')} in {name}"
+    return Report(title, satellites_summary(satellites), facts, [section])
 
 
 def satellites_table(satellites: Sequence[Satellite]) -> Table:
