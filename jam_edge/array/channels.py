@@ -29,6 +29,7 @@ class Measured(NamedTuple):
     snapshots: int
     live: AnyArray | None  # their indices, or None if every channel is live
     channels: int  # live or not
+    taps: int = 1
 
 
 def measure(
@@ -44,12 +45,11 @@ def measure(
     if array is not None and channels != length == _elements(array):
         raise JamEdgeError(f"Samples shaped {samples.shape} look transposed: pass (channels, n).")
     _check_sizes(channels, length - taps + 1, array, taps, most)
-    if samples.ndim == 2 and samples.dtype.kind != "c":
-        raise JamEdgeError("The samples are real, but an array needs I and Q: pass complex or integer pairs.")
+    check_complex(samples)
     values, scale = as_values(samples)
     matrix, suspect = _scan(values, values.view(_INTEGERS[values.itemsize]), scale, taps)
     if not suspect:
-        return Measured(matrix, length - taps + 1, None, channels)
+        return Measured(matrix, length - taps + 1, None, channels, taps)
     if not np.isfinite(matrix).all():
         raise JamEdgeError(NOT_FINITE)
     stuck = np.array([(row.reshape(-1, 2) == row[:2]).all() for row in values])
@@ -82,6 +82,12 @@ def measured_from(
     if np.abs(matrix - matrix.conj().T).max() > tolerance or np.linalg.eigvalsh(matrix)[0] < -tolerance:
         raise JamEdgeError("The matrix is not Hermitian and positive: pass the whole mean of x xᴴ.")
     return _live_part((matrix + matrix.conj().T) / 2, int(snapshots), 1, np.zeros(len(matrix), bool))
+
+
+def check_complex(samples: AnyArray) -> None:
+    """Refuse real samples, as ``as_channels`` shapes them."""
+    if samples.ndim == 2 and samples.dtype.kind != "c":
+        raise JamEdgeError("The samples are real, but an array needs I and Q: pass complex or integer pairs.")
 
 
 def _elements(array: Array) -> int:
@@ -160,7 +166,7 @@ def _live_part(matrix: ComplexArray, snapshots: int, taps: int, stuck: AnyArray)
         )
     _check_copies(spatial[np.ix_(live, live)], live)
     rows = np.repeat(~dead, taps)
-    return Measured(matrix[np.ix_(rows, rows)], snapshots, live if dead.any() else None, len(dead))
+    return Measured(matrix[np.ix_(rows, rows)], snapshots, live if dead.any() else None, len(dead), taps)
 
 
 def _check_copies(matrix: ComplexArray, names: AnyArray) -> None:

@@ -38,6 +38,12 @@ class Scenes:
         """The true covariance of jammers and noise."""
         return _gram(self.sources)
 
+    @property
+    def best_gain(self) -> FloatArray:
+        """The best SINR over the signal's power: ``aᴴR⁻¹a``, with the true array and covariance."""
+        solved = np.linalg.solve(self.interference, self.wanted[..., None])[..., 0]
+        return np.asarray(np.einsum("sc,sc->s", self.wanted.conj(), solved).real)
+
     def samples(self, index: int, rng: np.random.Generator) -> ComplexArray:
         """Draw ``(channels, snapshots)`` fresh samples of one scene."""
         signal = self.wanted[index] * np.sqrt(self.signal_power[index])
@@ -110,11 +116,10 @@ def sample_covariance(rng: np.random.Generator, true: ComplexArray, snapshots: i
 
 def sinr_loss_db(scenes: Scenes, weights: ArrayLike) -> FloatArray:
     """How far each row of weights falls below the best SINR, which knows the true array and covariance."""
-    w, wanted, interference = np.asarray(weights), scenes.wanted, scenes.interference
-    best = np.einsum("sc,sc->s", wanted.conj(), np.linalg.solve(interference, wanted[..., None])[..., 0]).real
-    passed = np.abs(np.einsum("sc,sc->s", w.conj(), wanted)) ** 2
+    w = np.asarray(weights)
+    passed = np.abs(np.einsum("sc,sc->s", w.conj(), scenes.wanted)) ** 2
     leaked = (np.abs(np.einsum("sc,sck->sk", w.conj(), scenes.sources)) ** 2).sum(axis=1)
-    return np.asarray(10 * np.log10(best * leaked / passed))
+    return np.asarray(10 * np.log10(scenes.best_gain * leaked / passed))
 
 
 def depth_db(scenes: Scenes, weights: ArrayLike) -> FloatArray:
