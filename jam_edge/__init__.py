@@ -7,7 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .array.calibrating import calibrate as calibrate
+    from .array.calibration import Calibration as Calibration
     from .array.combining import combine as combine
+    from .array.directions import find_directions as find_directions
     from .array.geometry import Array as Array
     from .array.weights import null_weights as null_weights
     from .dsp.spectrum import psd as psd
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Array": "array.geometry",
+    "Calibration": "array.calibration",
     "Classifier": "recognition.classifier",
     "Exciser": "excision.stream",
     "JamEdgeError": "errors",
@@ -35,7 +39,9 @@ _HOMES = {
     "Verdict": "recognition.verdict",
     "acquire_gps": "gnss.acquisition",
     "excise": "excision.stream",
+    "calibrate": "array.calibrating",
     "combine": "array.combining",
+    "find_directions": "array.directions",
     "null_weights": "array.weights",
     "open_radio": "radio.opening",
     "psd": "dsp.spectrum",

@@ -71,7 +71,9 @@ def _checked(samples: AnyArray, array: Array | None, reference: int) -> ComplexA
     if samples.shape[1] < MIN_SAMPLES:
         raise JamEdgeError(f"Calibration needs at least {MIN_SAMPLES} samples, not {samples.shape[1]}.")
     if not isinstance(reference, (int, np.integer)) or not 0 <= reference < len(samples):
-        raise JamEdgeError(f"The reference must be a channel from 0 to {len(samples) - 1}, not {reference!r}.")
+        raise JamEdgeError(
+            f"The reference must be a channel from 0 to {len(samples) - 1}, not {reference!r}."
+        )
     scaled = to_float(samples) / np.float32(np.sqrt(measured.covariance[reference, reference].real))
     return np.asarray(scaled - scaled.mean(axis=1, keepdims=True))
 
@@ -87,7 +89,9 @@ def _arrival(array: Array | None, direction: tuple[float, float] | None) -> tupl
     except (TypeError, ValueError):
         azimuth = elevation = np.nan
     if not np.isfinite(azimuth) or not abs(elevation) <= 90:
-        raise JamEdgeError(f"The direction must be an azimuth and an elevation in degrees, not {direction!r}.")
+        raise JamEdgeError(
+            f"The direction must be an azimuth and an elevation in degrees, not {direction!r}."
+        )
     lead = array.positions @ unit_vector(azimuth, elevation) / SPEED_OF_LIGHT
     return lead, array.steering(azimuth, elevation)
 
@@ -143,5 +147,7 @@ def _response(aligned: ComplexArray, reference: int) -> ComplexArray:
         np.fill_diagonal(matrix, np.abs(source) ** 2)
     chance = 4 * (1 - coherence.min()) / np.sqrt(snapshots)
     if np.abs(matrix - np.outer(source, source.conj())).max() > _SECOND_SOURCE + chance:
-        raise JamEdgeError("More than one source reaches the channels: calibrate with only the common one on.")
+        raise JamEdgeError(
+            "More than one source reaches the channels: calibrate with only the common one on."
+        )
     return np.asarray(source * size)

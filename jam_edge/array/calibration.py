@@ -98,7 +98,9 @@ class Calibration:
     ) -> None:
         """Refuse samples that this calibration does not describe. ``None`` means unknown, and passes."""
         if channels != len(self):
-            raise JamEdgeError(f"The calibration is for {len(self)} channels, not {channels}: calibrate again.")
+            raise JamEdgeError(
+                f"The calibration is for {len(self)} channels, not {channels}: calibrate again."
+            )
         for name, ours, theirs in (
             ("sample rate", self.sample_rate, sample_rate),
             ("centre frequency", self.center_frequency, center_frequency),
