@@ -32,7 +32,7 @@ def stored_features(channel: AnyArray) -> list[AnyArray]:
 
 
 def simulate(count: int, seed: tuple[int, ...], jobs: int = -1, quiet: bool = False) -> Dataset:
-    """Simulate ``count`` training scenes, or whole ``quiet`` blocks. The result does not depend on ``jobs``."""
+    """Simulate ``count`` training scenes, or whole ``quiet`` blocks. ``jobs`` changes only the time."""
     data = Dataset(np.empty((count, VIEWS, WIDTH), np.uint8), np.empty(count, np.int64))
     starts = range(0, count, _CHUNK)
     chunks = Parallel(jobs, return_as="generator")(

@@ -10,7 +10,7 @@ _NARROW = 14  # bins; anything narrower is measured in the zoomed spectrum
 
 
 def noise_band(a: Analysis, power: FloatArray) -> tuple[float, float, float]:
-    """Return the centre and width in cycles per sample, and the share of the power that is above the noise."""
+    """Return the centre and width in cycles per sample, and the share of the power above the noise."""
     start, width = _plateau(power, a.focus)
     zoomed = _plateau(a.narrow[ZOOM], a.focus * NARROW_STEP % BINS) if width < _NARROW else None
     return *_in_cycles(a, (start, width), zoomed if power is a.power else None), _excess(power, start, width)

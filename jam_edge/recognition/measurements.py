@@ -205,7 +205,8 @@ def _chirp(a: Analysis) -> _Measured:
     strong = repeating > 0.4 or steady > 0.7
     centre, width, share = swept_band(a, 1 - steady) if strong else noise_band(a, a.power)
     if not strong and not 0.6 * repeating < share < 0.7:  # that was one line of its comb, or the passband
-        smooth = np.convolve(np.pad(a.power, 24, "wrap"), np.full(49, 1 / 49, np.float32), "valid")
+        window = np.full(49, 1 / 49, np.float32)
+        smooth = np.asarray(np.convolve(np.pad(a.power, 24, "wrap"), window, "valid"), np.float32)
         centre, width, _ = noise_band(a._replace(focus=int(smooth.argmax())), smooth)
         share = repeating
     share = max(share, steady) if steady > 0.95 else share  # the flyback's splatter is not noise
