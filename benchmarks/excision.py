@@ -32,11 +32,13 @@ QUIET = {
 def quality(recordings: Path, folder: Path) -> None:
     print("Mean C/N0 in dB-Hz")
     for name, prns in JAMMED.items():
-        path = recordings.resolve() / "jammers" / f"{name}.bin"
+        path = recordings / "jammers" / f"{name}.bin"
         iq = je.read(path, RATE, "ci8").iq
         results = {"none": iq, "je.excise": je.excise(iq, RATE)}
+        padded = folder / "padded.ci8"
+        padded.write_bytes(path.read_bytes() * 5)
         for peer in FILTERS:
-            results[f"GNSS-SDR {peer}"] = np.fromfile(run_filter(peer, path, RATE, folder), np.complex64)
+            results[f"GNSS-SDR {peer}"] = np.fromfile(run_filter(peer, padded, RATE, folder), np.complex64)
         print(
             f"  {name}:", ", ".join(f"{k} {plain_cn0(x, RATE, prns).mean():.2f}" for k, x in results.items())
         )
@@ -57,34 +59,30 @@ def jammed(kind: str, samples: int) -> np.ndarray:
     return np.clip(np.rint(iq), -128, 127).astype(np.int8)
 
 
-def command_times(*commands: Callable[[], object]) -> np.ndarray:
-    """The best elapsed and CPU seconds of each command, over three turns."""
-    times = np.empty((3, len(commands), 2))
-    for turn, i in np.ndindex(times.shape[:2]):
-        start = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        commands[i]()
-        stop = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        times[turn, i] = np.subtract(stop, start)
-    return times.min(axis=0)
+def command_time(command: Callable[[], object]) -> np.ndarray:
+    """The elapsed and CPU seconds of a command that runs in another process."""
+    start = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    command()
+    return np.subtract((time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])), start)
 
 
-def speed(folder: Path, samples: int = 2**22, repeats: int = 24) -> None:
+def speed(folder: Path, kinds: tuple[str, ...], samples: int = 2**22, repeats: int = 24) -> None:
     print(f"Whole commands, from {samples * repeats / RATE:.0f} s of ci8 at 10 MS/s to a cf32 file")
     source = folder / "jammed.ci8"
     ours = [sys.executable, "-c", "from jam_edge.cli.main import main; main()", "clean", source]
     clean = partial(
         subprocess.run, [*ours, "--rate", "10M", "-o", folder / "out"], capture_output=True, check=True
     )
-    for kind in "cw", "chirp", "pulsed_noise", "clean":
+    for kind in kinds:
         raw = jammed(kind, samples)
         source.write_bytes(raw.tobytes() * repeats)
         (in_memory,) = race(partial(je.excise, raw, RATE), seconds=0.5)
-        (elapsed, cpu), (peer, peer_cpu) = command_times(
-            clean, partial(run_filter, "notch", source, RATE, folder)
-        )
+        elapsed, cpu = command_time(clean)
+        peer, peer_cpu = command_time(partial(run_filter, "notch", source, RATE, folder))
         print(
-            f"  {kind:>12}: {samples * repeats / elapsed / 1e6:4.0f} MS/s, {peer / elapsed:.1f}× GNSS-SDR's notch"
-            f" ({peer_cpu / cpu:.1f}× by CPU time); je.excise alone {samples / in_memory / 1e6:.0f} MS/s"
+            f"  {kind:>12}: {samples * repeats / elapsed / 1e6:4.0f} MS/s,"
+            f" {peer / elapsed:.1f}× GNSS-SDR's notch ({peer_cpu / cpu:.1f}× by CPU time);"
+            f" je.excise alone {samples / in_memory / 1e6:.0f} MS/s"
         )
 
 
@@ -93,4 +91,4 @@ if __name__ == "__main__":
         if "--speed" not in sys.argv and "JAM_EDGE_RECORDINGS" in os.environ:
             quality(Path(os.environ["JAM_EDGE_RECORDINGS"]), Path(scratch))
         if "--quality" not in sys.argv:
-            speed(Path(scratch))
+            speed(Path(scratch), ("cw", "chirp", "pulsed_noise", "clean"))

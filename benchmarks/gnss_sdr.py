@@ -12,7 +12,6 @@ SignalSource.implementation=File_Signal_Source
 SignalSource.filename={source}
 SignalSource.item_type=byte
 SignalSource.sampling_frequency={rate}
-SignalSource.samples={values}
 SignalConditioner.implementation=Signal_Conditioner
 DataTypeAdapter.implementation=Ibyte_To_Complex
 InputFilter.implementation={implementation}
@@ -20,6 +19,7 @@ InputFilter.segments_est=100
 InputFilter.dump=true
 InputFilter.dump_filename={output}
 Resampler.implementation=Direct_Resampler
+Resampler.item_type=gr_complex
 Resampler.sample_freq_in={rate}
 Resampler.sample_freq_out=1250000
 Channels_1C.count=1
@@ -38,12 +38,11 @@ PVT.flag_rtcm_server=false
 
 
 def run_filter(name: str, source: Path, sample_rate: float, folder: Path) -> Path:
-    """Filter a ci8 file, and return the path of the cf32 result."""
+    """Filter a ci8 file, and return the path of the cf32 result. GNSS-SDR skips the last 0.1 s."""
     output, configuration = folder / "filtered.cf32", folder / "filter.conf"
-    values = source.stat().st_size
     configuration.write_text(
         _CONFIGURATION.format(
-            source=source, rate=round(sample_rate), values=values, implementation=FILTERS[name], output=output
+            source=source, rate=round(sample_rate), implementation=FILTERS[name], output=output
         )
     )
     command = ["gnss-sdr", f"--config_file={configuration}", f"--log_dir={folder}", "--keyboard=false"]

@@ -28,9 +28,7 @@ def sky(rate: float, milliseconds: float, cn0: float, rng: np.random.Generator) 
 def compare(rate: float, milliseconds: float) -> None:
     iq, _ = sky(rate, milliseconds, 47, np.random.default_rng(0))
     ours, plain = race(lambda: je.acquire_gps(iq, rate), lambda: plain_cn0(iq, rate, PRNS, 15e3, 500))
-    print(
-        f"{milliseconds:>2} ms at {rate / 1e6:>6} MS/s: {ours * 1e3:5.0f} ms, {plain / ours:4.1f}× batched NumPy"
-    )
+    print(f"{milliseconds:>2} ms, {rate / 1e6:>6} MS/s: {ours * 1e3:4.0f} ms, {plain / ours:4.1f}× NumPy")
 
 
 def accuracy(rate: float = 5e6) -> None:

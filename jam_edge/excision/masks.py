@@ -51,7 +51,7 @@ def design_mask(values: AnyArray, energies: AnyArray, band: Band, least: float) 
 
 def _probes(energies: AnyArray) -> tuple[AnyArray, AnyArray]:
     """Weak, middling, strong and the strongest blocks, and the share of the segment that each stands for."""
-    order = np.argsort(energies, kind="stable")
+    order = np.argsort(energies, kind="stable")[np.count_nonzero(energies == 0) :]
     chosen = order[[len(order) // 6, len(order) // 2, 5 * len(order) // 6, -1]]
     top = min(np.count_nonzero(energies >= energies[chosen[2:]].mean()) / len(order), 1 / 6)
     return chosen * BLOCK + BLOCK // 2, np.array([1 / 3, 1 / 3, 1 / 3 - top, top])

@@ -10,7 +10,7 @@ from ..samples import AnyArray
 from .band import Band, near_carrier, signal_shares
 from .stft import BATCH, ROW, resynthesize, spectra_at, tiled
 
-FRAMES = 32  # in the average spectrum
+_FRAMES = 32  # in the average spectrum
 _TENTH = 0.78  # the tenth percentile of that average in noise, over its mean
 _TOLERANCE = 1.5  # a bin is left alone up to this multiple of the floor
 _HUMP = 4.0  # the satellites themselves may raise the middle of the band by this much
@@ -32,13 +32,15 @@ class Notches:
         return resynthesize(values, len(self.weights), 2, lambda spectra: _scale(spectra, pairs))
 
 
-def design_notches(values: AnyArray, band: Band, size: int, least: float) -> Notches:
+def design_notches(values: AnyArray, energies: AnyArray, band: Band, size: int, least: float) -> Notches:
     """Design notches from frames spread over the segment, for noise of at least that power."""
     total = np.zeros(max(size, ROW), np.float32)
-    starts = np.linspace(0, len(values) // 2 - size, FRAMES).astype(np.int64)
-    for batch in starts.reshape(-1, min(max(BATCH // size, 1), FRAMES)):
+    live = np.flatnonzero(energies)  # gaps filled with zeros say nothing about the noise
+    places = np.interp(np.linspace(0, len(live) - 1, _FRAMES), np.arange(len(live)), live)
+    starts = (places / max(len(energies) - 1, 1) * (len(values) // 2 - size)).astype(np.int64)
+    for batch in starts.reshape(-1, min(max(BATCH // size, 1), _FRAMES)):
         _add_power(spectra_at(values, batch, size), total)
-    power = total.reshape(-1, size).sum(0, dtype=np.float64) / FRAMES + 1e-35
+    power = total.reshape(-1, size).sum(0, dtype=np.float64) / _FRAMES + 1e-35
     floors = _floors(power, band, least)
     weights = np.minimum(_TOLERANCE * floors / power, 1)
     shares = signal_shares(band, size)

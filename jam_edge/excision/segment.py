@@ -10,9 +10,10 @@ from ..errors import JamEdgeError
 from ..samples import NOT_FINITE, AnyArray, to_float
 from .band import Band, Filter
 from .masks import BLOCK, Mask, design_mask
-from .notches import FRAMES, Notches, design_notches
+from .notches import Notches, design_notches
 
 _STAGES = 3
+_FEWEST_FRAMES = 20  # in a record, since half a frame fades at each end
 # The gain in dB that the first, second and third filter of a kind must promise.
 # A mask leaves holes, which look like quiet moments to the next.
 _WORTH_NOTCHES = (0.2, 0.5, 0.5)
@@ -34,8 +35,7 @@ def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
     """Return ``stored[keep]`` without interference. The samples around it let the filters settle."""
     samples = to_float(stored)
     values = np.require(samples, np.complex64, "CAW").view(np.float32)
-    energies = _energies(values)
-    level = math.sqrt(energies.sum() / len(samples))
+    level = math.sqrt(_energies(values).sum() / len(samples))
     if not level < 1e30:
         raise JamEdgeError(NOT_FINITE)
     before = _energy(values, keep)
@@ -44,11 +44,13 @@ def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
     values = values if scale == 1 else values * np.float32(scale)
 
     notches, masks, floor = 0, 0, 0.0
-    size = min(band.longest_frame, 1 << max(len(samples) // FRAMES, 1).bit_length() - 1)
-    while size >= 16 and level >= 1e-30 and notches + masks < _STAGES:
-        energies = _energies(values) if notches + masks else energies
+    size = min(band.longest_frame, 1 << max(len(samples) // _FEWEST_FRAMES, 1).bit_length() - 1)
+    while size >= 16 and notches + masks < _STAGES and (energies := _energies(values)).any():
         offers: list[tuple[Filter, float]] = [
-            (design_notches(values, band, size, floor * (0.4 if masks else 1)), _WORTH_NOTCHES[notches]),
+            (
+                design_notches(values, energies, band, size, floor * (0.4 if masks else 1)),
+                _WORTH_NOTCHES[notches],
+            ),
             (design_mask(values, energies, band, 1.5 * floor), _WORTH_MASK[masks]),
         ]
         worthwhile = [offer for offer, worth in offers if offer.gain_db >= worth]
