@@ -72,6 +72,13 @@ class Calibration:
         return (max(self.delay) - min(self.delay)) * self.sample_rate > _NEGLIGIBLE
 
     @property
+    def margins(self) -> tuple[int, int]:
+        """How many samples ``align`` drops from the start and from the end, given at least 256."""
+        delays = np.multiply(self.delay, self.sample_rate)
+        edge = _EDGE if np.ptp(delays - np.round(delays)) > _NEGLIGIBLE else 0
+        return edge, edge + int(np.ptp(np.round(delays)))
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What to know before relying on it."""
         narrow = (

@@ -19,11 +19,12 @@ from .output import print_json, print_table, progress, save_report
 def demo(
     radio_name: str, cabled: bool, model: Path | None, seed: int, as_json: bool, report: Path | None
 ) -> None:
-    """Play each test waveform, capture it and name it."""
-    from ..workflows.demo import PROGRAMME, run_demo
+    """Name each test waveform, then lose GPS to a jammer and win it back."""
     from ..radio.opening import open_radio
     from ..recognition.classifier import Classifier
-    from ..report.demo import demo_report, demo_summary, demo_table
+    from ..report.demo import demo_report, demo_summary, demo_table, story_table
+    from ..workflows.demo import PROGRAMME, run_demo
+    from ..workflows.story import tell_story
 
     if report and model:
         refuse_overwrite(report, model)
@@ -41,5 +42,13 @@ def demo(
     if not as_json:
         print_table(demo_table(trials))
         click.echo(f"\n{demo_summary(trials)} on the {radio_name} radio.")
+    story = None if radio_name == "board" else tell_story(radio_name, classifier, seed)
+    if story and as_json:
+        print_json(story.as_dict())
+    elif story:
+        click.echo()
+        print_table(story_table(story))
+    elif not as_json:
+        click.echo("Satellites are simulated only in software: see them won back with --radio sim.")
     if report:
-        save_report(report, demo_report(trials, radio_name, seed), as_json)
+        save_report(report, demo_report(trials, story, radio_name, seed), as_json)

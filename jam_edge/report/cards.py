@@ -30,7 +30,7 @@ def verdict_card(title: str, badge: Badge, excerpt: Recording, verdict: Verdict)
         waterfall, density = waterfall[:, columns >= 0], density[frequencies >= 0]
         columns, frequencies = columns[columns >= 0], frequencies[frequencies >= 0]
     picture = spectrum_and_waterfall(
-        frequencies, _decibels(density), columns, _decibels(waterfall), shown / rate
+        frequencies, decibels(density), columns, decibels(waterfall), shown / rate
     )
     return Card(title, picture, measurements(verdict), badge)
 
@@ -42,6 +42,6 @@ def _waterfall(raw: AnyArray, rate: float, bins: int) -> tuple[FloatArray, Float
     return layers[0][1], np.stack([density for _, _, density in layers], axis=1).reshape(-1, bins)
 
 
-def _decibels(density: FloatArray) -> FloatArray:
+def decibels(density: FloatArray) -> FloatArray:
     """Down to 120 dB under the peak, so that silence can be drawn."""
     return np.asarray(10 * np.log10(np.maximum(density, 1e-12 * density.max() or 1e-30)))

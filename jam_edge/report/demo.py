@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from ..workflows.demo import Trial
+from ..workflows.story import JAMMER, Story
+from .nulling import nulling_sections
 from .parts import Badge, Report, Row, Section, Table
-from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, quantity, rate, verdict_cells
+from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, count, quantity, rate, verdict_cells
 
 _RADIOS = {
     "sim": "The radio is a simulated bench: no hardware took part.",
@@ -25,8 +27,25 @@ def demo_table(trials: Sequence[Trial]) -> Table:
     return Table(("Played", "Label", *VERDICT_COLUMNS), rows, VERDICT_NUMBERS)
 
 
-def demo_report(trials: Sequence[Trial], radio: str, seed: int) -> Report:
-    """The table, then the spectrum and waterfall of every capture."""
+def story_table(story: Story) -> Table:
+    """The story, a step to a row."""
+    nulling = story.nulling
+    lost, back = (count(len(view.satellites or ()), "satellite") for view in (nulling.before, nulling.after))
+    verdict = nulling.before.verdict
+    places = [f"azimuth {d.azimuth:.1f}°, elevation {d.elevation:.1f}°" for d in nulling.directions or ()]
+    rows: list[Row] = [
+        ("Quiet sky", count(len(story.quiet), "satellite")),
+        ("Jammer on", lost),
+        ("Named", f"{verdict.label}, JNR {verdict.jnr_db or 0:.1f} dB" if verdict else "–"),
+        ("Located", f"{'; '.join(places) or 'nowhere'} (it is at {JAMMER[0]:g}°, {JAMMER[1]:g}°)"),
+        ("Null steered", f"power lowered by {nulling.suppression_db:.1f} dB"),
+        ("Won back", back),
+    ]
+    return Table(("Step", "Result"), rows)
+
+
+def demo_report(trials: Sequence[Trial], story: Story | None, radio: str, seed: int) -> Report:
+    """The story, then the verdicts, then the spectrum and waterfall of every capture."""
     from .cards import verdict_card  # matplotlib is slow to import, and a table does without
 
     first = trials[0].capture
@@ -34,8 +53,18 @@ def demo_report(trials: Sequence[Trial], radio: str, seed: int) -> Report:
         verdict_card(f"Played {trial.played or 'nothing'}", _badge(trial), trial.capture, trial.verdict)
         for trial in trials
     ]
+    title, told = demo_summary(trials), []
+    if story:
+        title += f", and {count(len(story.nulling.after.satellites or ()), 'satellite')} won back"
+        text = (
+            "Four mismatched antennas under a simulated sky. The DAC's chirp arrives from near the horizon."
+        )
+        told = [
+            Section("Satellites lost and won back", text, story_table(story)),
+            *nulling_sections(story.nulling),
+        ]
     return Report(
-        demo_summary(trials),
+        title,
         "Each test waveform went from the DAC, through a cable, to the ADC, and an int8 network named it "
         f"from the capture alone. {_RADIOS.get(radio, '')}",
         {
@@ -45,6 +74,7 @@ def demo_report(trials: Sequence[Trial], radio: str, seed: int) -> Report:
             "Seed": str(seed),
         },
         [
+            *told,
             Section(
                 "Verdicts",
                 "JNR is interference over all the noise in the band. Frequencies are from its centre.",

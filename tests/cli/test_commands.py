@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -7,25 +6,7 @@ import numpy as np
 import pytest
 
 import jam_edge as je
-from jam_edge.cli.main import run
 from jam_edge.signals.waveforms import FAMILIES
-
-
-@pytest.fixture
-def jam_edge(capsys, tmp_path, monkeypatch):
-    """Runs a command in an empty folder, checks its status, and returns what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, *more, fails=False):
-        status = run([*line.split(), *map(str, more)])
-        out, err = capsys.readouterr()
-        assert bool(status) == fails, err
-        if fails:
-            assert not out and err.startswith("Error: ") and err.count("\n") == 1
-            return err
-        return [json.loads(record) for record in out.splitlines()] if "--json" in line else out
-
-    return call
 
 
 def test_help_lists_every_command_without_heavy_imports():
@@ -86,10 +67,14 @@ def test_classify_public_recordings(jam_edge, recordings, name, options, label):
     ]
 
 
-def test_the_demo_names_every_waveform(jam_edge):
-    trials = jam_edge("demo --json --report demo.html")
+def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
+    *trials, story = jam_edge("demo --json --report demo.html")
     assert [trial["label"] for trial in trials] == ["clean", *FAMILIES]
-    assert Path("demo.html").read_text("utf-8").count("<img") == len(trials)
+    assert Path("demo.html").read_text("utf-8").count("<img") == len(trials) + 3
+    assert len(story["quiet_satellites"]) == 6 and story["before"]["satellites"] == []
+    assert {s["prn"] for s in story["after"]["satellites"]} == {s["prn"] for s in story["quiet_satellites"]}
+    (jammer,) = story["directions"]
+    assert (jammer["azimuth"], jammer["elevation"]) == pytest.approx((125, 20), abs=1)
 
 
 @pytest.mark.parametrize(
