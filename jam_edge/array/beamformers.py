@@ -16,14 +16,28 @@ _LOADING = 6.0
 _STRONGEST_WANTED = 150.0  # SNR on one element; more from the look direction is taken for a jammer
 _LEAST_SHARE = 0.25  # of the steering vector, on the wanted signal's eigenvector
 _MISMATCH = 0.03  # the share that an imperfect array leaves on weaker eigenvectors
-_FLATNESS = 0.5  # the output SNR of the imagined signal that keeps the taps' response flat
+_FLATNESS = 1.0  # the output SNR of the imagined signal that keeps the taps' response flat
 
 
 @kernel
-def power_inversion(covariance: ComplexArray, selector: ComplexArray) -> ComplexArray:
-    """Pass the reference element and least of all else. GNSS signals survive below the noise."""
-    ratios, _, parts = decompose(covariance, selector)
-    return recombine(1 / ratios, parts, selector)
+def power_inversion(covariance: ComplexArray) -> ComplexArray:
+    """Pass channel 0 and least of all else. GNSS signals survive below the noise.
+
+    Elimination subtracts from each channel what the later ones predict of it.
+    """
+    size = len(covariance)
+    matrix, weights = covariance.copy(), np.zeros(size, np.complex128)
+    for pivot in range(size - 1, 0, -1):
+        inverse = 1 / max(matrix[pivot, pivot].real, NOISE_FLOOR * covariance[pivot, pivot].real)
+        for column in range(pivot):
+            matrix[pivot, column] *= inverse
+            for row in range(pivot):
+                matrix[row, column] -= matrix[row, pivot] * matrix[pivot, column]
+    weights[0] = 1
+    for row in range(1, size):
+        for column in range(row):
+            weights[row] -= matrix[row, column] * weights[column]
+    return weights
 
 
 @kernel

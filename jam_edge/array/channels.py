@@ -16,10 +16,11 @@ from .covariance import as_values, check_taps, mean_products
 from .geometry import MAX_ELEMENTS, Array
 
 _WEAK = 0.1  # of the median channel's power
+_RELATED = 0.5  # the squared coherence of channels that share a strong signal
 _COPY = 1 - 1e-12  # a squared coherence that receiver noise rules out
 _PILE = 0.004  # the share of a channel's values, at its two extremes, that suggests clipping
 _LEAST_PILE = 8
-_INTEGERS = {2: np.dtype(np.int16), 4: np.dtype(np.int32), 8: np.dtype(np.int64)}
+_INT16 = np.dtype(np.int16)
 
 
 class Measured(NamedTuple):
@@ -40,14 +41,11 @@ def measure(
     clipping_ok: bool = False,
 ) -> Measured:
     """Check samples of at ``most`` so many channels, and return their covariance."""
-    samples, taps = as_channels(iq), check_taps(taps)
-    channels, length = samples.shape[:2]
-    if array is not None and channels != length == _elements(array):
-        raise JamEdgeError(f"Samples shaped {samples.shape} look transposed: pass (channels, n).")
+    values, scale = complex_values(iq)
+    channels, length, taps = len(values), values.shape[1] // 2, check_taps(taps)
     _check_sizes(channels, length - taps + 1, array, taps, most)
-    check_complex(samples)
-    values, scale = as_values(samples)
-    matrix, suspect = _scan(values, values.view(_INTEGERS[values.itemsize]), scale, taps)
+    bits = values if values.itemsize == 2 else values.view(f"i{values.itemsize}")
+    matrix, suspect = _scan(values, bits, scale, taps)
     if not suspect:
         return Measured(matrix, length - taps + 1, None, channels, taps)
     if not np.isfinite(matrix).all():
@@ -84,23 +82,30 @@ def measured_from(
     return _live_part((matrix + matrix.conj().T) / 2, int(snapshots), 1, np.zeros(len(matrix), bool))
 
 
-def check_complex(samples: AnyArray) -> None:
-    """Refuse real samples, as ``as_channels`` shapes them."""
+def complex_values(iq: ArrayLike) -> tuple[AnyArray, float]:
+    """Return a row of I, Q, I, Q... for each channel, and the factor that scales it to ±1."""
+    if type(iq) is np.ndarray and iq.dtype is _INT16 and iq.ndim == 3:  # the ADC's samples take a short cut
+        channels, length, parts = iq.shape
+        if parts == 2 and 0 < channels <= length:
+            return np.ascontiguousarray(iq).reshape(channels, -1), 1 / 32768
+    samples = as_channels(iq)
     if samples.ndim == 2 and samples.dtype.kind != "c":
         raise JamEdgeError("The samples are real, but an array needs I and Q: pass complex or integer pairs.")
-
-
-def _elements(array: Array) -> int:
-    if not isinstance(array, Array):
-        raise JamEdgeError(f"The array must be a jam_edge.Array, not {type(array).__name__}.")
-    return len(array.positions)
+    return as_values(samples)
 
 
 def _check_sizes(channels: int, snapshots: int, array: Array | None, taps: int, most: int) -> None:
-    if array is not None and channels != _elements(array):
-        raise JamEdgeError(
-            f"The array has {len(array)} elements, so it needs as many channels, not {channels}."
-        )
+    if array is not None:
+        if not isinstance(array, Array):
+            raise JamEdgeError(f"The array must be a jam_edge.Array, not {type(array).__name__}.")
+        if channels != (elements := len(array.positions)):
+            if snapshots + taps - 1 == elements:
+                raise JamEdgeError(
+                    f"Samples shaped {channels, elements} look transposed: pass (channels, n)."
+                )
+            raise JamEdgeError(
+                f"The array has {elements} elements, so it needs as many channels, not {channels}."
+            )
     if not 2 <= channels <= most:
         hint = ": if they are transposed, pass (channels, n)" if channels > snapshots else ""
         raise JamEdgeError(f"This needs 2 to {most} channels, not {channels}{hint}.")
@@ -115,17 +120,26 @@ def _check_sizes(channels: int, snapshots: int, array: Array | None, taps: int, 
 def _scan(values: AnyArray, bits: AnyArray, scale: float, taps: int) -> tuple[ComplexArray, bool]:
     """Return the covariance, and whether a channel may be faulty. ``bits`` views ``values`` as integers."""
     matrix = mean_products(values, scale, taps)
-    suspect = False
-    for channel in range(len(values)):
-        row = channel * taps
-        power = matrix[row, row].real
-        suspect |= not 0 < power < np.inf
+    unrelated = _unrelated(values.shape[1] // 2 - taps + 1)
+    suspect, most = not np.isfinite(np.trace(matrix).real), 0.0
+    least = 1.0  # over the channels, of each one's greatest coherence with another
+    for row in range(0, len(matrix), taps):
+        power, closest = matrix[row, row].real, 0.0
         for other in range(0, len(matrix), taps):
-            cross, its = matrix[row, other], matrix[other, other].real
-            suspect |= not np.isfinite(matrix[row + taps - 1, row + taps - 1].real) or power < _WEAK * its
-            suspect |= other != row and cross.real**2 + cross.imag**2 > _COPY * power * its
-        suspect |= _at_extremes(bits[channel]) >= max(_LEAST_PILE, _PILE * values.shape[1])
+            if other != row:
+                cross, its = matrix[row, other], matrix[other, other].real
+                closest = max(closest, (cross.real**2 + cross.imag**2) / (power * its))
+                suspect |= power <= _WEAK * its
+        least, most = min(least, closest), max(most, closest)
+        suspect |= _at_extremes(bits[row // taps]) >= max(_LEAST_PILE, _PILE * values.shape[1])
+    suspect |= most > _COPY or (least < unrelated and most > _RELATED)
     return matrix, suspect
+
+
+@kernel
+def _unrelated(snapshots: int) -> float:
+    """A squared coherence that independent noise stays below."""
+    return min(0.02 + 8 / snapshots, _RELATED)
 
 
 @kernel
@@ -153,11 +167,14 @@ def _coherence(matrix: ComplexArray) -> AnyArray:
 
 
 def _live_part(matrix: ComplexArray, snapshots: int, taps: int, stuck: AnyArray) -> Measured:
-    """Leave out channels that are stuck, or weak and unrelated to the others, as one without an antenna is."""
+    """Leave out the dead channels.
+
+    One that has lost its antenna shares nothing with the others, and is either weak or alone in that.
+    """
     spatial = matrix[::taps, ::taps]
-    power = spatial.diagonal().real
-    unrelated = _coherence(spatial).max(axis=1) < min(0.05 + 8 / snapshots, 0.5)
-    dead = stuck | (power <= 0) | (unrelated & (power < _WEAK * np.sort(power)[len(power) // 2]))
+    power, closest = spatial.diagonal().real, _coherence(spatial).max(axis=1)
+    odd = (power < _WEAK * np.sort(power)[len(power) // 2]) | (np.mean(closest > _RELATED) > 0.5)
+    dead = stuck | (power <= 0) | (odd & (closest < _unrelated(snapshots)))
     live = np.flatnonzero(~dead)
     if len(live) < 2:
         names = ", ".join(map(str, np.flatnonzero(dead)))

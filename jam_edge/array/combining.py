@@ -5,12 +5,12 @@ from numpy.typing import ArrayLike
 
 from ..dsp.jit import kernel
 from ..errors import JamEdgeError
-from ..samples import NOT_FINITE, AnyArray, ComplexArray, as_channels, interleaved
+from ..samples import NOT_FINITE, AnyArray, ComplexArray
 from .beamformers import centre_tap
-from .channels import check_complex
-from .covariance import check_taps
+from .channels import complex_values
+from .covariance import MAX_TAPS
 
-_BLOCK = 1024
+_BLOCK = 4096
 
 
 def combine(iq: ArrayLike, weights: ArrayLike) -> ComplexArray:
@@ -21,12 +21,7 @@ def combine(iq: ArrayLike, weights: ArrayLike) -> ComplexArray:
     """
     w = _checked(weights)
     values, scale = _values(iq, len(w))
-    output = np.empty(values.shape[1] // 2, np.complex64)
-    start = w.shape[1] - 1 - centre_tap(w.shape[1])
-    stop = max(start, len(output) - centre_tap(w.shape[1]))
-    output[:start] = output[stop:] = 0
-    _fill(output[start:stop], values, scale, w)
-    return output
+    return _apply(values, scale, w)
 
 
 class Combiner:
@@ -42,16 +37,15 @@ class Combiner:
             return np.zeros(0, np.complex64)
         values, scale = _values(chunk, len(self._weights))
         taps, length = self._weights.shape[1], values.shape[1] // 2
-        reach = 2 * (taps - 1)
-        seam = np.concatenate([self._tail, values[:, :reach] * np.float32(scale)], axis=1)
-        across, within = max(seam.shape[1] - reach, 0) // 2, max(length - taps + 1, 0)
-        output = np.empty(max(self._owed + length - centre_tap(taps), 0), np.complex64)
-        blank = len(output) - across - within
-        output[:blank] = 0
-        _fill(output[blank : blank + across], seam, 1.0, self._weights)
-        _fill(output[blank + across :], values, scale, self._weights)
-        latest = values[:, 2 * within :] * np.float32(scale) if within else seam
-        self._tail = latest[:, max(latest.shape[1] - reach, 0) :]
+        reach, lag = 2 * (taps - 1), centre_tap(taps)
+        output = _apply(values, scale, self._weights)
+        if taps == 1:
+            return output
+        seam = np.concatenate([self._tail, values[:, :reach] * np.float32(scale)], axis=1, dtype=np.float32)
+        across = _apply(seam, 1.0, self._weights)
+        across = across[self._tail.shape[1] // 2 - self._owed : max(len(across) - lag, 0)]
+        output = np.concatenate([across, output[taps - 1 - lag : max(length - lag, 0)]])
+        self._tail = np.concatenate([self._tail, values[:, -reach:] * np.float32(scale)], axis=1)[:, -reach:]
         self._owed += length - len(output)
         return output
 
@@ -69,58 +63,72 @@ class Combiner:
 def _checked(weights: ArrayLike) -> ComplexArray:
     """The weights as ``(channels, taps)``."""
     try:
-        w = np.asarray(weights, np.complex128, order="C")
+        w = np.asarray(weights, np.complex128, "C")
     except (TypeError, ValueError) as error:
         raise JamEdgeError("Weights must be an array of numbers, as null_weights returns.") from error
-    if w.ndim not in (1, 2) or not w.size:
-        raise JamEdgeError(f"Weights must be shaped (channels,) or (channels, taps), not {w.shape}.")
-    check_taps(w.size // len(w))
-    return w.reshape(len(w), -1)
+    if w.ndim == 1:
+        return w[:, None]
+    if w.ndim != 2 or not 1 <= w.shape[1] <= MAX_TAPS:
+        raise JamEdgeError(
+            f"Weights must be shaped (channels,) or (channels, 1 to {MAX_TAPS} taps), not {w.shape}."
+        )
+    return w
 
 
 def _values(iq: ArrayLike, channels: int) -> tuple[AnyArray, float]:
-    samples = as_channels(iq)
-    if len(samples) != channels:
+    values, scale = complex_values(iq)
+    if len(values) != channels:
         hint = (
-            "pass (channels, n), as they look transposed"
-            if samples.shape[1] == channels
+            "if they are transposed, pass (channels, n)"
+            if values.shape[1] == 2 * channels
             else "make new weights"
         )
         raise JamEdgeError(
-            f"The weights are for {channels} channels, but the samples have {len(samples)}: {hint}."
+            f"The weights are for {channels} channels, but the samples have {len(values)}: {hint}."
         )
-    check_complex(samples)
-    return interleaved(samples)
+    return values, scale
 
 
-def _fill(output: ComplexArray, values: AnyArray, scale: float, weights: ComplexArray) -> None:
-    if len(output) and not _weighted_sum(output.view(np.float32), values, scale, weights):
+def _apply(values: AnyArray, scale: float, weights: ComplexArray) -> ComplexArray:
+    output = np.empty(values.shape[1] // 2, np.complex64)
+    if not _weighted_sum(output, values, scale, weights):
         raise JamEdgeError(
             NOT_FINITE if np.isfinite(weights).all() else "The weights are not finite: make new ones."
         )
+    return output
 
 
 @kernel
-def _weighted_sum(output: AnyArray, values: AnyArray, scale: float, weights: ComplexArray) -> bool:
-    """Fill I, Q, I, Q... from the full snapshots, and return whether it is finite."""
-    channels, taps = weights.shape
-    # x·Re(w) and x·Im(w) are summed apart, so that the inner loop need not tell I from Q.
-    sums, check = np.empty((2, _BLOCK), np.float32), np.float32(0)
-    for start in range(0, len(output), _BLOCK):
-        count = min(_BLOCK, len(output) - start)
-        for n in range(count):
-            sums[0, n] = sums[1, n] = 0
-        for channel in range(channels):
-            for tap in range(taps):
-                weight, source = weights[channel, tap], values[channel, start + 2 * (taps - 1 - tap) :]
-                real, imag = np.float32(weight.real * scale), np.float32(weight.imag * scale)
-                for n in range(count):
-                    value = np.float32(source[n])
-                    sums[0, n] += real * value
-                    sums[1, n] += imag * value
-        target = output[start:]
-        for n in range(count // 2):
-            i, q = sums[0, 2 * n] + sums[1, 2 * n + 1], sums[0, 2 * n + 1] - sums[1, 2 * n]
-            target[2 * n], target[2 * n + 1] = i, q
-            check += i + q
+def _weighted_sum(output: ComplexArray, values: AnyArray, scale: float, weights: ComplexArray) -> bool:
+    """Fill the output, and return whether it is finite. Four terms at a time stay in registers."""
+    taps = weights.shape[1]
+    first, last, check = taps // 2, len(output) - (taps - 1) // 2, np.float32(0)
+    output[:first] = 0
+    output[max(last, 0) :] = 0
+    for start in range(first, last, _BLOCK):
+        target = output[start : min(start + _BLOCK, last)]
+        for term in range(0, weights.size, 4):
+            a, wa = _term(values, scale, weights, term, start)
+            b, wb = _term(values, scale, weights, term + 1, start)
+            c, wc = _term(values, scale, weights, term + 2, start)
+            d, wd = _term(values, scale, weights, term + 3, start)
+            for n in range(len(target)):
+                y = wa * _sample(a, n) + wb * _sample(b, n) + wc * _sample(c, n) + wd * _sample(d, n)
+                target[n] = target[n] + y if term else y
+                check += y.real + y.imag
     return bool(np.isfinite(check))
+
+
+@kernel
+def _term(
+    values: AnyArray, scale: float, weights: ComplexArray, term: int, start: int
+) -> tuple[AnyArray, np.complex64]:
+    """A tap's values from output ``start`` on, and their factor, which is 0 past the last tap."""
+    channel, tap = divmod(min(term, weights.size - 1), weights.shape[1])
+    factor = weights[channel, tap].conjugate() * (scale if term < weights.size else 0.0)
+    return values[channel, 2 * (start + (weights.shape[1] - 1) // 2 - tap) :], np.complex64(factor)
+
+
+@kernel
+def _sample(values: AnyArray, n: int) -> np.complex64:
+    return np.complex64(complex(np.float32(values[2 * n]), np.float32(values[2 * n + 1])))

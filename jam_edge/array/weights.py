@@ -47,11 +47,10 @@ class Method(NamedTuple):
 
 
 def _power_inversion(measured: Measured) -> ComplexArray:
-    selector = np.zeros(len(measured.covariance) // measured.taps, np.complex128)
-    selector[0] = 1
     if measured.taps > 1:
+        selector = np.eye(len(measured.covariance) // measured.taps, dtype=np.complex128)[0]
         return beamformers.space_time(measured.covariance, measured.snapshots, selector, blind=True)
-    return beamformers.power_inversion(measured.covariance, selector)
+    return beamformers.power_inversion(measured.covariance)
 
 
 def _mvdr(measured: Measured, aim: Aim) -> ComplexArray:

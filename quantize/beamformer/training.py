@@ -40,7 +40,7 @@ class Examples(NamedTuple):
     leaked: Tensor
 
 
-def train_beamformer(seed: int = 0, scenes: int = 400_000, steps: int = 40_000) -> bytes:
+def train_beamformer(seed: int = 0, scenes: int = 600_000, steps: int = 60_000) -> bytes:
     """Return the model file of a newly trained network."""
     rng = np.random.default_rng(seed)
     groups = [_examples(_random_scenes(rng)) for _ in range(max(scenes // _GROUP, 1))]
@@ -66,7 +66,7 @@ def _random_scenes(rng: np.random.Generator) -> Scenes:
         mismatch=rng.choice([0.0, 1.0, rng.uniform(0, 2)]),
         coherent=rng.random() < 0.05,
         inr_db=strengths[rng.choice(4, p=[0.4, 0.2, 0.2, 0.2])],
-        snr_db=(-10.0, 25.0) if rng.random() < 0.2 else (-35.0, -12.0),
+        snr_db=(-10.0, 22.0) if rng.random() < 0.12 else (-35.0, -12.0),
         snapshots=round(2 ** rng.uniform(3 if rng.random() < 0.3 else 8, np.log2(most))),
         separation=rng.choice([0.0, 10.0, 20.0]),
         azimuths=(0.0, rng.choice([180.0, 360.0])),
