@@ -207,5 +207,6 @@ def _check_clipping(values: AnyArray, channel: int, coherence: float) -> None:
     limit = _PILE if coherence > 0.1 else 0.05
     if piled >= max(_LEAST_PILE, limit * len(values)):
         raise JamEdgeError(
-            f"Channel {channel} is clipped in {piled / len(values):.1%} of its values: lower the gain and record again."
+            f"Channel {channel} is clipped in {piled / len(values):.1%} of its values:"
+            " lower the gain and record again."
         )

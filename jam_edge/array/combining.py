@@ -27,6 +27,9 @@ def combine(iq: ArrayLike, weights: ArrayLike) -> ComplexArray:
 class Combiner:
     """``combine`` for a stream: its outputs, joined, equal those of one call."""
 
+    _tail: AnyArray  # the latest taps - 1 samples, scaled
+    _owed: int  # samples that have come in and not yet gone out
+
     def __init__(self, weights: ArrayLike) -> None:
         self._weights = _checked(weights).copy()
         self._restart()
@@ -56,8 +59,8 @@ class Combiner:
         return output
 
     def _restart(self) -> None:
-        self._tail: AnyArray = np.zeros((len(self._weights), 0), np.float32)
-        self._owed = 0  # samples that have come in and not yet gone out
+        self._tail = np.zeros((len(self._weights), 0), np.float32)
+        self._owed = 0
 
 
 def _checked(weights: ArrayLike) -> ComplexArray:

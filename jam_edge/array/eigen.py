@@ -15,7 +15,7 @@ _SETTLED = 1e-20  # the squared coherence that is left between eigenvectors
 
 @kernel
 def decompose(covariance: ComplexArray, steering: ComplexArray) -> tuple[AnyArray, AnyArray, AnyArray]:
-    """Return the eigenvalues over the least, ascending; the share of ``a`` on each; and rows ``vᵢ (vᵢᴴa)``."""
+    """Return eigenvalues over the least, ascending; the share of ``a`` on each; and rows ``vᵢ (vᵢᴴa)``."""
     values, vectors = _jacobi(covariance)
     size = len(values)
     ratios, shares, parts = np.empty(size), np.empty(size), np.empty_like(vectors)
@@ -53,7 +53,7 @@ def _power(value: complex) -> float:
 
 @kernel
 def _jacobi(covariance: ComplexArray) -> tuple[AnyArray, AnyArray]:
-    """Eigenvalues that sum to 1, and eigenvectors as rows. At these sizes, rotations are faster than LAPACK."""
+    """Eigenvalues that sum to 1, and eigenvectors as rows. At these sizes, rotations beat LAPACK."""
     size, total = len(covariance), 0.0
     matrix, vectors, values = covariance.copy(), np.zeros_like(covariance), np.empty(len(covariance))
     for p in range(size):

@@ -113,7 +113,7 @@ def _checked_positions(positions_m: ArrayLike) -> FloatArray:
         raise JamEdgeError("Positions must be finite real numbers of metres.")
     if given.ndim != 2 or given.shape[1] not in (2, 3):
         raise JamEdgeError(
-            f"Positions need a row of east, north and optionally up for each element, not shape {given.shape}."
+            f"Positions need a row of east, north and optionally up for each element, not {given.shape}."
         )
     _check_count(len(given))
     positions = np.zeros((len(given), 3))

@@ -83,7 +83,7 @@ def network_weights(
 
 
 def load_layers(model: bytes) -> AnyArray:
-    """Return each dense layer as ``WIDTH`` rows of integer weights, its integer bias and its output's scale."""
+    """Return each dense layer as ``WIDTH`` rows of integer weights, an integer bias and an output scale."""
     import onnx  # slow to import, and the other methods do without
 
     graph = onnx.load_from_string(model).graph

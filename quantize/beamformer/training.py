@@ -1,6 +1,7 @@
 """Train the beamforming network on the SINR of its weights: first in float, then in int8."""
 
 import logging
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +100,7 @@ def _examples(scenes: Scenes) -> Examples:
 
 
 def _float_network() -> nn.Sequential:
-    first, second, last = (nn.Linear(*pair) for pair in zip(_SIZES, _SIZES[1:], strict=False))
+    first, second, last = (nn.Linear(*pair) for pair in pairwise(_SIZES))
     first.weight.data *= 4
     first.bias.data = -first.weight.data.sum(1) / 2  # centres the features
     nn.init.zeros_(last.weight)  # starts as loaded MVDR

@@ -77,7 +77,7 @@ def draw_wideband(
 ) -> WidebandScene:
     """Draw a scene on the four-element circle.
 
-    Each channel is off by 0.5 dB, 5° and 1 ns rms, and has one cycle of ±0.5 dB ripple across the jammers' band.
+    Each channel is off by 0.5 dB, 5° and 1 ns rms, and has a cycle of ±0.5 dB ripple over the bandwidth.
     """
     array, offsets = Array.circular(4), np.fft.fftfreq(snapshots, 1 / sample_rate)
     (look,), (where,) = draw_directions(rng, 1, jammers, 10.0, (0.0, 180.0))
