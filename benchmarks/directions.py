@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.io
+import scipy.special
 from timing import race
 
 import jam_edge as je
@@ -49,13 +50,13 @@ def bound(array, response, azimuth, elevation, powers):
 
 
 def accuracy(array, jammers, jnr_db, lowest):
-    """Channels differ by 0.5 dB and 5° RMS, and are calibrated from 32,768 samples at 30 dB."""
+    """Channels differ by 0.5 dB and 5° RMS, and are calibrated from 65,536 samples at 40 dB."""
     rng, size = np.random.default_rng(jammers), len(array)
     errors, bounds, marked, counted = [], [], [], 0
     for scene in range(SCENES):
         if scene % 100 == 0:
             response = 10 ** (rng.normal(0, 0.5, size) / 20) * np.exp(1j * np.radians(rng.normal(0, 5, size)))
-            common = 31.6 * response[:, None] * white(rng, 32768) + white(rng, size, 32768)
+            common = 100 * response[:, None] * white(rng, 65536) + white(rng, size, 65536)
             calibration = je.calibrate(common, RATE)
         azimuth, elevation = rng.uniform(0, 360, jammers), rng.uniform(lowest, 85, jammers)
         powers = 10 ** (rng.uniform(*jnr_db, jammers) / 10)
@@ -75,9 +76,10 @@ def accuracy(array, jammers, jnr_db, lowest):
     errors, bounds, marked = np.array(errors), np.array(bounds), np.array(marked)
     print(
         f"{size} elements, {jammers} at {jnr_db[0]} to {jnr_db[1]} dB above {lowest}°:"
-        f" error over bound {np.sqrt(np.mean((errors / bounds) ** 2)):.2f} RMS,"
-        f" {np.median(errors) / np.median(bounds):.2f} in medians; median {np.median(errors):.3f}°;"
-        f" scenes with a miss over 2° {(errors > 2).any(axis=1).mean():.1%},"
+        f" error over bound {np.sqrt(np.mean((errors / bounds) ** 2)):.2f} RMS;"
+        f"  median {np.median(errors):.3f}°;"
+        f" scenes with a miss over 2° {(errors > 2).any(axis=1).mean():.1%}"
+        f" (the bound implies {scipy.special.erfc(np.sqrt(2) / bounds).max(axis=1).mean():.1%}),"
         f" over 10° and unmarked {((errors > 10) & ~marked).any(axis=1).mean():.1%}; count right {counted / SCENES:.1%}"
     )
 
@@ -110,9 +112,8 @@ def telescope(folder):
         matrix[pair["j"], pair["i"]] = complex(pair["re"], -pair["im"])
     matrix *= np.outer(gains, gains.conj())
     catalogue = np.transpose([(satellite["az"], satellite["el"]) for satellite in satellites])
-    level = matrix - np.diag(matrix.diagonal() - 3)
-    for count, m in itertools.product((None, 1, 8), (matrix, level)):
-        found = directions_from_covariance(m, 100_000, je.Array(file["ant_pos"], 1575.42e6), count)
+    for count in None, 8:
+        found = directions_from_covariance(matrix, 100_000, je.Array(file["ant_pos"], 1575.42e6), count)
         errors = [angle((d.azimuth, d.elevation), catalogue).min() for d in found[:8]]
         print(f"24 antennas, count={count}: {len(found)} found, the strongest off by", np.round(errors, 1))
 
@@ -154,7 +155,8 @@ if __name__ == "__main__":
     square, ring = je.Array.circular(4), je.Array.circular(8)
     for array, jammers in (square, 1), (square, 2), (ring, 3):
         accuracy(array, jammers, (20, 50), 5)
-        accuracy(array, jammers, (10, 10), 15)
+        accuracy(array, jammers, (20, 20), 5)
+        accuracy(array, jammers, (10, 10), 5)
     if recordings := os.environ.get("JAM_EDGE_RECORDINGS"):
         line_array(Path(recordings) / "array")
         telescope(Path(recordings) / "array")

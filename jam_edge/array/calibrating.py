@@ -106,6 +106,8 @@ def _delays(samples: ComplexArray, reference: int) -> FloatArray | None:
     for channel in set(range(len(samples))) - {reference}:
         correlation = np.abs(scipy.fft.ifft(scipy.fft.fft(samples[channel], size) * against))
         lag = lags[np.argmax(np.where(np.abs(lags) <= length // 4, correlation, 0))]
+        if correlation[lag] < 0.3 * np.linalg.norm(samples[channel]) * np.linalg.norm(samples[reference]):
+            continue  # its coherence will show that it lacks the source
         if (correlation[lag + _FAR_LAGS] / (1 - _FAR_LAGS / length)).max() > 0.9 * correlation[lag]:
             return None
         delays[channel] = lag + _fraction(advance(samples[[reference, channel]], [0, lag]))

@@ -21,7 +21,8 @@ from .wave_fit import LIKELY
 Bearing = tuple[float, float]
 
 _VAGUE = 5.0  # degrees of uncertainty, beyond which a direction is marked
-_DROWNED = 0.05  # of a wave's eigenvalue: a source that is left out and this strong pulls it aside
+_DOMINANT = 0.01  # other sources this much weaker leave the strongest in place, even if they are too many
+_SAME = 2.5  # degrees between candidates
 _BELOW = -1.0  # degrees of elevation
 
 
@@ -45,11 +46,11 @@ class Directions(list[Direction]):
     """A list, strongest first. ``sources`` also counts those that could not be located."""
 
     def __init__(self, found: Iterable[Direction] = (), sources: int = 0, notes: Iterable[str] = ()) -> None:
-        super().__init__(found)
+        self.extend(found)
         self.sources, self.notes = sources, tuple(notes)
 
     def __repr__(self) -> str:
-        return f"Directions({super().__repr__()}, sources={self.sources}, notes={self.notes})"
+        return f"Directions({list(self)}, sources={self.sources}, notes={self.notes})"
 
 
 def find_directions(
@@ -116,7 +117,7 @@ def _locate(
     if count is not None and (
         fit is None or count > len(fit.waves) or (count < len(fit.waves) and not fit.exact)
     ):
-        wanted = min(int(count), space.resolvable)
+        wanted = min(int(count), space.sky.resolvable)
         fit = space.fit(wanted, wanted)
         if count > sources:
             notes.append(
@@ -126,10 +127,11 @@ def _locate(
     _note_limits(space, max(sources, count or 0), notes)
     found = _directions(space, fit, sources, count, notes)
     if fit.misfit > SMALL_MISFIT:
-        remedy = "the channels need calibration" if response is None else "the calibration is stale"
+        causes = "the channels need calibration" if response is None else "the calibration is stale"
+        causes += ", jammers outnumber the nulls" * (fit.misfit > LARGE_MISFIT * fit.rank)
         notes.append(
             f"Plane waves leave {min(fit.misfit / fit.rank, 1):.1%} of the signal unexplained, so directions may"
-            f" be off: {remedy}, sources are coherent (an echo), or jammers outnumber the nulls."
+            f" be off: {causes}, or sources are coherent (an echo)."
         )
     return Directions(found, sources, dict.fromkeys(notes))
 
@@ -164,7 +166,7 @@ def _sources(space: Subspace, fit: Fit, notes: list[str]) -> int:
     """How many sources there are, located or not."""
     if len(fit.waves) > fit.rank:
         notes.append("Some sources are coherent: one may be another's echo.")
-    if fit.rank < min(space.rank, space.resolvable):
+    if fit.rank < min(space.rank, space.sky.resolvable):
         notes.append(
             f"The interference takes {space.rank} nulls, but comes from fewer clear directions: a strong wideband"
             " jammer spreads over several, as do echoes, and jammers that are close together."
@@ -175,10 +177,10 @@ def _sources(space: Subspace, fit: Fit, notes: list[str]) -> int:
 
 def _note_limits(space: Subspace, sources: int, notes: list[str]) -> None:
     size = len(space.gains)
-    if sources > space.resolvable:
+    if sources > space.sky.resolvable:
         notes.append(
             f"This geometry cannot resolve {sources} sources: its {size} elements locate at most"
-            f" {space.resolvable}."
+            f" {space.sky.resolvable}."
         )
     if sources >= size:
         notes.append(f"The {sources} jammers outnumber the nulls: {size} elements give {size - 1}.")
@@ -192,61 +194,47 @@ def _note_limits(space: Subspace, sources: int, notes: list[str]) -> None:
 def _directions(
     space: Subspace, fit: Fit, sources: int, count: int | None, notes: list[str]
 ) -> list[Direction]:
-    sky, found = space.sky, []
-    left_out = float(space.values[fit.rank]) - 1 if sources > len(fit.waves) else 0.0
-    ranked = sorted(enumerate(fit.waves), key=lambda pair: -pair[1][0])
-    for index, (power, radial, across, *point) in ranked[:count]:
-        rivals = [(extra, rival) for wave, extra, *rival in fit.rivals if wave == index]
-        point, bearing, aliases = _candidates(sky, point, rivals)
-        uncertainty = _uncertainty(point, radial, across)
-        drowned = left_out > _DROWNED * power * len(space.gains)
+    sky, found = space.sky, list[Direction]()
+    if sky.dimensions == 1:
+        notes.append("A line of antennas gives only the angle to the line: each direction stands for a cone.")
+    doubted = sky.dimensions == 1 or fit.misfit > LARGE_MISFIT
+    for wave in sorted(fit.waves, reverse=True)[:count]:
+        power, uncertainty, place = wave[0], wave[1], len(found)
+        if fit.rivals or not sky.level:
+            bearing, aliases = _candidates(sky, fit, wave)
+        else:
+            bearing, aliases = sky.bearing(wave[3:]), ()
         if aliases:
             notes.append("A direction has an alias, which this geometry cannot tell from it.")
-        if sky.dimensions == 1:
-            notes.append(
-                "A line of antennas gives only the angle to the line: each direction stands for a cone around it."
-            )
-        if uncertainty > _VAGUE or drowned:
+        unsure = uncertainty > _VAGUE or place >= sources
+        if sources > sky.resolvable:
+            unsure |= bool(place or space.values[1] > _DOMINANT * space.values[0])
+        if unsure:
             notes.append(
                 "A direction is uncertain: its source is weak, near the horizon, or hard to tell from another."
             )
-        unsure = uncertainty > _VAGUE or drowned or fit.misfit > LARGE_MISFIT or len(found) >= sources
-        ambiguous = bool(aliases) or sky.dimensions == 1 or unsure
+        ambiguous = doubted or unsure or bool(aliases)
         found.append(Direction(*bearing, 10 * math.log10(power + 1e-12), uncertainty, ambiguous, aliases))
     return found
 
 
-def _candidates(
-    sky: Sky, point: list[float], rivals: list[tuple[float, list[float]]]
-) -> tuple[list[float], Bearing, tuple[Bearing, ...]]:
-    """The likeliest point, its bearing and its aliases. Ties go to the sky, and then to the array's front."""
-    if not rivals and (sky.dimensions == 3 or (sky.dimensions == 2 and sky.frame[2][2] > 1 - 1e-9)):
-        return point, sky.bearing(point), ()
+def _candidates(sky: Sky, fit: Fit, wave: list[float]) -> tuple[Bearing, tuple[Bearing, ...]]:
+    """A wave's likeliest bearing, and its aliases. Ties go to the sky, and then to the array's front."""
+    rivals = [(extra, point) for index, extra, *point in fit.rivals if fit.waves[int(index)] is wave]
     options = []
-    for extra, rival in [(0.0, point), *rivals]:
-        for side in (1, -1) if sky.dimensions < 3 else (1,):
-            bearing = sky.bearing(rival, side)
-            cost = extra + math.hypot(*rival) + LIKELY * (bearing[1] < _BELOW)
-            options.append((cost, rival, bearing))
-    options.sort(key=lambda option: option[0])
-    _, point, best = options[0]
+    for extra, point in [(0.0, wave[3:]), *rivals]:
+        for side in (1, -1) if sky.dimensions < 3 and not sky.level else (1,):
+            bearing = sky.bearing(point, side)
+            options.append((extra + math.hypot(*point) + LIKELY * (bearing[1] < _BELOW), bearing))
+    best, *others = (bearing for _, bearing in sorted(options, key=lambda option: option[0]))
     listed = [best]
-    for _, _, bearing in options[1:]:
-        if bearing[1] >= min(_BELOW, best[1]) and all(_separation(bearing, known) > 2.5 for known in listed):
+    for bearing in others:
+        if bearing[1] >= min(_BELOW, best[1]) and all(_separation(bearing, one) > _SAME for one in listed):
             listed.append(bearing)
-    return point, best, tuple(listed[1:])
+    return best, tuple(listed[1:])
 
 
 def _separation(one: Bearing, other: Bearing) -> float:
     around, first, second = map(math.radians, (one[0] - other[0], one[1], other[1]))
     cosine = math.sin(first) * math.sin(second) + math.cos(first) * math.cos(second) * math.cos(around)
     return math.degrees(math.acos(min(max(cosine, -1), 1)))
-
-
-def _uncertainty(point: list[float], radial: float, across: float) -> float:
-    """Degrees on the sky. Near the rim of a line or a plane, a small step in the point is a large angle."""
-    error = math.sqrt(radial)
-    if len(point) < 3:
-        radius = min(math.hypot(*point), 1)
-        error = max(error, (math.asin(min(radius + error, 1)) - math.asin(max(radius - 2 * error, -1))) / 3)
-    return min(math.degrees(math.sqrt(error**2 + across)), 180.0)

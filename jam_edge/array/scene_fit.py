@@ -12,7 +12,6 @@ from ..samples import ComplexArray, FloatArray
 from .sky_grid import Sky
 from .wave_fit import fit_waves
 
-MAX_DIRECTIONS = 32
 SMALL_MISFIT = 0.002  # of an eigenvector's power: about 0.2 dB and 2.5° of mismatch
 LARGE_MISFIT = 0.05  # about 1.5 dB and 15°
 
@@ -28,6 +27,7 @@ class Fit(NamedTuple):
     waves: list[list[float]]
     rivals: list[list[float]]
     exact: bool
+    left: float
     misfit: float
     rank: int
 
@@ -42,22 +42,17 @@ class Subspace(NamedTuple):
     snapshots: int
     rank: int
 
-    @property
-    def resolvable(self) -> int:
-        """The most waves that the elements determine: an elevation takes one more than an azimuth alone."""
-        return max(min(len(self.gains) - min(self.sky.dimensions, 2), MAX_DIRECTIONS), 1)
-
     def fit(self, rank: int, count: int) -> Fit:
         """Fit ``count`` waves to ``rank`` eigenvectors."""
-        waves, rivals, exact, misfit = fit_waves(
+        waves, rivals, exact, left, misfit = fit_waves(
             self.sky.grid, self.gains, self.values, self.vectors, self.snapshots, rank, count
         )
-        return Fit(waves.tolist(), rivals.tolist(), exact, misfit, rank)
+        return Fit(waves.tolist(), rivals.tolist(), exact, left, misfit, rank)
 
 
 def best_fit(space: Subspace) -> Fit:
     """The waves that best explain a subspace of one source or more."""
-    rank = min(space.rank, space.resolvable)
+    rank = min(space.rank, space.sky.resolvable)
     fit = space.fit(rank, rank)
     while fit.rank > 1 and space.values[fit.rank - 1] < _SPREAD * space.values[0]:
         merged = _merged(space, fit)
@@ -65,7 +60,7 @@ def best_fit(space: Subspace) -> Fit:
             break
         fewer = space.fit(fit.rank - 1, fit.rank - 1)
         # Mismatch would spoil the stronger eigenvectors as much as the last.
-        if not merged and fit.misfit < min(2 * LARGE_MISFIT, 20 * fewer.misfit + 1e-4):
+        if not merged and fit.misfit < min(LARGE_MISFIT * fit.rank, 20 * fewer.left + 1e-4):
             break
         fit = fewer
     return _with_echoes(space, fit) if fit.misfit > SMALL_MISFIT else fit
@@ -79,7 +74,7 @@ def _merged(space: Subspace, fit: Fit) -> bool:
             apart = math.dist(one[3:], other[3:])
             if apart < step:
                 phases = space.sky.grid.slopes @ np.subtract(one[3:], other[3:])
-                if np.mean(phases**2) < _SAME_WAVE or apart**2 < 9 * sum(one[1:3] + other[1:3]):
+                if np.mean(phases**2) < _SAME_WAVE or apart**2 < 9 * (one[2] + other[2]):
                     return True
     return False
 
@@ -87,7 +82,7 @@ def _merged(space: Subspace, fit: Fit) -> bool:
 def _with_echoes(space: Subspace, fit: Fit) -> Fit:
     """Add coherent waves, if they explain the misfit with equations to spare."""
     size, free = len(space.gains), min(space.sky.dimensions, 2)
-    for count in range(fit.rank + 1, min(fit.rank + _MOST_ECHOES, space.resolvable) + 1):
+    for count in range(fit.rank + 1, min(fit.rank + _MOST_ECHOES, space.sky.resolvable) + 1):
         if 2 * fit.rank * (size - count) <= free * count:
             break
         more = space.fit(fit.rank, count)

@@ -16,6 +16,8 @@ from ..errors import JamEdgeError
 from ..samples import AnyArray, FloatArray
 from .geometry import Array
 
+MAX_DIRECTIONS = 32
+
 _FLAT = 1e-3  # RMS radians of extent, below which an axis does not count
 _STEP = 0.3  # RMS radians of phase between neighbours
 _WIDEST_STEP = 0.25
@@ -37,6 +39,8 @@ class Sky(NamedTuple):
 
     grid: Grid
     dimensions: int
+    resolvable: int  # the most waves that the elements determine
+    level: bool  # whether it is a plane that faces the zenith
     frame: list[list[float]]  # the array's axes, then those across it, as east, north and up
 
     def bearing(self, point: Sequence[float], side: int = 1) -> tuple[float, float]:
@@ -66,7 +70,9 @@ def sky_of(array: Array) -> Sky:
     slopes = np.ascontiguousarray(slopes @ axes[:dimensions].T)
     phases = (slopes @ points.T).astype(np.float32)
     grid = Grid(slopes, points, neighbours, np.stack([np.cos(phases), np.sin(phases)]), 1 / (reach - 1))
-    return Sky(grid, dimensions, _frame(axes, dimensions).tolist())
+    resolvable = min(len(array) - min(dimensions, 2), MAX_DIRECTIONS)  # an elevation takes one more element
+    frame = _frame(axes, dimensions).tolist()
+    return Sky(grid, dimensions, resolvable, dimensions == 2 and frame[2][2] > 1 - 1e-9, frame)
 
 
 def _lattice(reach: int, dimensions: int) -> tuple[FloatArray, AnyArray]:

@@ -39,12 +39,14 @@ def split(
         while values[sure] >= _SURE:
             sure += 1
         for fewer in range(min(count, sure + 3)):
-            if 0 < fewer < sure:
+            # Unconfirmed, unequal noise could also hide more jammers than elements, which all look weak.
+            if 0 < fewer < sure or (fewer > sure and not _confirmable(size, fewer)):
                 continue
             tried = _noise_beside(matrix, fewer, snapshots)
             result = _count(matrix, tried, snapshots)
-            if result[0] <= fewer:
+            if result[0] <= fewer or (result[0] < count and _confirmable(size, result[0])):
                 (count, values, vectors, level), noise = result, tried
+            if count <= fewer + 1:
                 break
 
     gains, offset = np.empty(size, np.complex128), 0.0
@@ -104,7 +106,7 @@ def _noise_beside(covariance: ComplexArray, sources: int, snapshots: int) -> Flo
         for channel in range(size):
             noise[channel] = covariance[channel, channel].real
         return noise
-    spread = _SURE if (size - sources) ** 2 > size else _BLIND_SPREAD
+    spread = _SURE if _confirmable(size, sources) else _BLIND_SPREAD
     for _ in range(_ROUNDS):
         _, values, vectors, _ = _count(covariance, noise, snapshots)
         for channel in range(size):
@@ -114,6 +116,12 @@ def _noise_beside(covariance: ComplexArray, sources: int, snapshots: int) -> Flo
                 share += _power(vectors[index, channel])
             noise[channel] = min(max(noise[channel] * seen / share, 1 / spread), spread)
     return noise
+
+
+@kernel
+def _confirmable(size: int, sources: int) -> bool:
+    """Whether the covariance has more equations than it takes to find every channel's noise."""
+    return (size - sources) ** 2 > size
 
 
 @kernel

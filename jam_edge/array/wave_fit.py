@@ -20,7 +20,7 @@ LIKELY = 7.0  # a fit that costs this much more is a thousandth as likely
 _SEARCH_VARIANCE = 0.01
 _PEAKS, _MOST_RIVALS = 16, 64
 _RIVAL = 0.8  # of a source's score: the grid loses less than the rest
-_RESTARTS, _PASSES, _STEPS = 4, 4, 30
+_RESTARTS, _PASSES, _STEPS = 3, 4, 30
 
 
 @kernel
@@ -32,12 +32,12 @@ def fit_waves(
     snapshots: int,
     rank: int,
     count: int,
-) -> tuple[FloatArray, FloatArray, bool, float]:
+) -> tuple[FloatArray, FloatArray, bool, float, float]:
     """Fit ``count`` waves, seen through ``gains``, to the first ``rank`` eigenvectors.
 
-    Return a row for each wave: its JNR, its variances along and across the radius, and its point. Then a row
-    for each rival that fits about as well: the wave that it would replace, its extra cost, and its point.
-    Then whether noise explains what is left, and the share of an eigenvector by which it does not.
+    Return a row for each wave: its JNR, its error in degrees, its point's variance, and its point. Then a
+    row for each rival that fits about as well: the wave that it would replace, its extra cost, and its point.
+    Then whether noise explains what is left of the eigenvectors, its power, and the part that noise does not.
     """
     size, axes = grid.slopes.shape
     variances = _variances(values, snapshots, rank)
@@ -55,29 +55,31 @@ def fit_waves(
     points, exact, cost = start.copy(), left < chance * noise * rank, 0.0
     if exact:
         signal = _weighted(vectors, variances, 0.0)
-        cost = _refine(grid, gains, signal, points, spread, 1e-3)
+        cost = _refine(grid.slopes, grid.step, gains, signal, points, spread, 1e-3)
         exact = cost < chance
     if not exact:  # the array is not as described: count that as noise on every eigenvector
         signal, points = _weighted(vectors, variances, 2 * left / freedom), start
-        cost = _refine(grid, gains, signal, points, spread, 1e-3)
+        cost = _refine(grid.slopes, grid.step, gains, signal, points, spread, 1e-3)
 
     waves = np.empty((count, 3 + axes))
-    powers = _powers(grid, gains, values, vectors, rank, points)
+    powers = _powers(grid.slopes, gains, values, vectors, rank, points)
     for wave in range(count):
-        waves[wave, 0], waves[wave, 1], waves[wave, 2] = powers[wave], spread[wave, 0], spread[wave, 1]
+        radial, across = spread[wave, 0], spread[wave, 1]
+        waves[wave, 0], waves[wave, 2] = powers[wave], radial + across
+        waves[wave, 1] = _uncertainty(points[wave], radial, across)
         for axis in range(axes):
             waves[wave, 3 + axis] = points[wave, axis]
 
     rivals, kept = np.empty((len(replaced), 2 + axes)), 0
     for index in range(len(replaced)):
         wave, other = replaced[index], others[index]
-        extra = _refine(grid, gains, signal, other, spread, 1e-3) - cost
+        extra = _refine(grid.slopes, grid.step, gains, signal, other, spread, 1e-3) - cost
         if extra < LIKELY and _distance(other[wave], points) > grid.step:
             rivals[kept, 0], rivals[kept, 1] = wave, extra
             for axis in range(axes):
                 rivals[kept, 2 + axis] = other[wave, axis]
             kept += 1
-    return waves, rivals[:kept], exact, 0.0 if exact else max(left - freedom * noise, 0.0)
+    return waves, rivals[:kept], exact, left, 0.0 if exact else max(left - freedom * noise, 0.0)
 
 
 @kernel
@@ -111,15 +113,15 @@ def _search(
     """Add the best wave, one at a time. If that costs more than ``enough``, start from another peak."""
     points = np.zeros((count, grid.points.shape[1]))
     best, least, first = points, np.inf, _peaks(grid, gains, signal, points[:0], np.nan)
-    for restart in range(min(len(first), _RESTARTS if 1 < count <= 4 else 1)):
+    for restart in range(len(first) if 1 < count <= _PEAKS // 2 else 1):
         points, cost = np.empty_like(best), 0.0
         for wave in range(count):
             peak = _peaks(grid, gains, signal, points[:wave], np.nan)[0] if wave else first[restart]
             _place(points[wave], grid.points[peak])
-            cost = _refine(grid, gains, signal, points[: wave + 1], spread, 0.01)
+            cost = _refine(grid.slopes, grid.step, gains, signal, points[: wave + 1], spread, 0.01)
         if cost < least:
             best, least = points, cost
-        if least < enough:
+        if least < enough + (LIKELY if restart >= _RESTARTS else 0):
             break
     return best, least
 
@@ -146,7 +148,9 @@ def _improve(
                 trial = others[kept]
                 for index in range(count):
                     _place(trial[index], grid.points[peak] if index == wave else points[index])
-                extra = _refine(grid, gains, signal, trial, spread, 0.01) - cost
+                extra = _refine(grid.slopes, grid.step, gains, signal, trial, spread, 0.25) - cost
+                if extra < 2 * (LIKELY + cost):
+                    extra = _refine(grid.slopes, grid.step, gains, signal, trial, spread, 0.01) - cost
                 if extra < -0.02 * cost - 1e-9 and turn < _PASSES - 1:
                     for index in range(count):
                         _place(points[index], trial[index])
@@ -168,7 +172,7 @@ def _improve(
 def _peaks(grid: Grid, gains: ComplexArray, signal: ComplexArray, known: FloatArray, cost: float) -> AnyArray:
     """The grid's peaks for one more wave, best first: those that might reach ``cost``, or any if it is NaN."""
     size, length, count = len(gains), len(grid.points), len(known)
-    rows, _, left = _project(grid, gains, signal, known, np.empty((0, 0, 0)))
+    rows, _, left = _project(grid.slopes, gains, signal, known, np.empty((0, 0, 0)))
     sums = np.zeros((4, length), np.float32)  # real, imaginary, on the known waves, on what they leave
     real, imag, shared, scores = sums[0], sums[1], sums[2], sums[3]
     for row in range(len(rows)):
@@ -210,7 +214,7 @@ def _peaks(grid: Grid, gains: ComplexArray, signal: ComplexArray, known: FloatAr
 
 @kernel
 def _project(
-    grid: Grid, gains: ComplexArray, signal: ComplexArray, points: FloatArray, tangents: FloatArray
+    slopes: FloatArray, gains: ComplexArray, signal: ComplexArray, points: FloatArray, tangents: FloatArray
 ) -> tuple[ComplexArray, ComplexArray, float]:
     """Take the waves out of the signal, and out of their own derivatives along ``tangents``.
 
@@ -226,13 +230,13 @@ def _project(
         for wave in range(count):
             phase = 0.0
             for axis in range(axes):
-                phase += grid.slopes[channel, axis] * points[wave, axis]
+                phase += slopes[channel, axis] * points[wave, axis]
             value = gains[channel] * complex(math.cos(phase), math.sin(phase))
             rows[wave, channel] = value
             for way in range(free if len(tangents) else 0):
                 slope = 0.0
                 for axis in range(axes):
-                    slope += grid.slopes[channel, axis] * tangents[wave, way, axis]
+                    slope += slopes[channel, axis] * tangents[wave, way, axis]
                 rows[count + rank + free * wave + way, channel] = value * complex(0, slope)
 
     for wave in range(count):  # Gram-Schmidt
@@ -260,14 +264,18 @@ def _project(
 
 @kernel
 def _refine(
-    grid: Grid,
+    slopes: FloatArray,
+    pitch: float,
     gains: ComplexArray,
     signal: ComplexArray,
     points: FloatArray,
     spread: FloatArray,
     tolerance: float,
 ) -> float:
-    """Move all the points by Gauss-Newton steps, put their variances in ``spread``, and return the cost."""
+    """Move all the points by Gauss-Newton steps, put their variances in ``spread``, and return the cost.
+
+    No step is much longer than the grid's ``pitch``. The last one saves under ``tolerance`` of the cost.
+    """
     (count, axes), rank, free = points.shape, len(signal), min(points.shape[1], 2)
     unknowns, first = count * free, count + rank
     tangents, moves = np.zeros((count, 2, axes)), np.zeros((2, count, axes))
@@ -276,7 +284,7 @@ def _refine(
     least, shrink = np.inf, 1.0
     for turn in range(_STEPS):
         _tangents(points, tangents)
-        rows, parts, cost = _project(grid, gains, signal, points, tangents)
+        rows, parts, cost = _project(slopes, gains, signal, points, tangents)
         if cost <= least:
             least, shrink = cost, 1.0
             for p in range(unknowns):
@@ -288,14 +296,14 @@ def _refine(
                     for row in range(count, first):
                         shared += parts[p // free, row].conjugate() * parts[q // free, row]
                     system[p, q] = system[q, p] = (shared * _dot(rows, first + p, first + q)).real
-            gain = _step(system, points, spread, 2 * grid.step)
+            gain = _step(system, points, spread, 2 * pitch)
             for wave in range(count):
                 for axis in range(axes):
                     before[wave, axis], move[wave, axis] = points[wave, axis], 0
                     for way in range(free):
                         move[wave, axis] += step[free * wave + way] * tangents[wave, way, axis]
             if gain < tolerance * cost + 1e-12:
-                _advance(points, before, move, 1.0 if _length(step) < 0.1 * grid.step else 0.0)
+                _advance(points, before, move, 1.0 if _length(step) < 0.1 * pitch else 0.0)
                 return max(cost - max(gain, 0.0), 0.0)
         else:
             shrink /= 4
@@ -378,11 +386,16 @@ def _advance(points: FloatArray, before: FloatArray, move: FloatArray, share: fl
 
 @kernel
 def _powers(
-    grid: Grid, gains: ComplexArray, values: FloatArray, vectors: ComplexArray, rank: int, points: FloatArray
+    slopes: FloatArray,
+    gains: ComplexArray,
+    values: FloatArray,
+    vectors: ComplexArray,
+    rank: int,
+    points: FloatArray,
 ) -> FloatArray:
     """Each wave's power over the noise, in the mean channel."""
     count, gain = len(points), 0.0
-    _, parts, _ = _project(grid, gains, vectors[:rank], points, np.empty((0, 0, 0)))
+    _, parts, _ = _project(slopes, gains, vectors[:rank], points, np.empty((0, 0, 0)))
     for channel in range(len(gains)):
         gain += _power(gains[channel]) / len(gains)
     powers = np.zeros(count)
@@ -390,6 +403,17 @@ def _powers(
         for index in range(rank):
             powers[wave] += gain * _power(parts[wave, count + index]) * max(values[index] - 1, 1e-6)
     return powers
+
+
+@kernel
+def _uncertainty(point: FloatArray, radial: float, across: float) -> float:
+    """Degrees on the sky. Near the rim of a line or a plane, a small step in the point is a large angle."""
+    error = math.sqrt(radial)
+    if len(point) < 3:
+        radius = min(_length(point), 1.0)
+        span = math.asin(min(radius + error, 1.0)) - math.asin(max(radius - 2 * error, -1.0))
+        error = max(error, span / 3)
+    return min(math.degrees(math.sqrt(error**2 + across)), 180.0)
 
 
 @kernel
