@@ -98,7 +98,7 @@ def _detect(
     threshold = search.threshold(false_alarm, len(prns), max_doppler)
     found: list[tuple[Replica, float]] = []
     while prns:
-        peaks = [peak for peak in search.peaks(prns, max_doppler) if peak.score > threshold]
+        peaks = search.peaks(prns, max_doppler, threshold)
         prns = []
         for peak in peaks:
             if search.confirm(peak) <= threshold:

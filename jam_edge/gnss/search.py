@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy.fft
@@ -15,6 +16,7 @@ from ..signals.gps import CODE_PERIOD
 from .baseband import LINES, PERIOD, Baseband, code_lines, phasors
 
 _COHERENT = 4  # periods: few enough that a data bit's edge costs little
+_PROMISING = 0.6  # of the score to beat, over the mean
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,34 @@ class Search:
         cells = searches * len(self.steps(max_doppler)) * PERIOD
         return float(gammainccinv(self.groups, false_alarm / cells))
 
-    def peaks(self, prns: Sequence[int], max_doppler: float) -> list[Peak]:
-        """The best cell of each PRN, best first."""
+    def peaks(self, prns: Sequence[int], max_doppler: float, threshold: float) -> list[Peak]:
+        """The best cell of each PRN that has one above ``threshold``, best first.
+
+        Every second step is correlated. The difference of two such neighbours is the step between them,
+        less 1 dB, so that step is correlated only where the difference is promising.
+        """
         codes = [code_lines(prn).view(np.float32) for prn in prns]
-        best = [Peak(prn, 0, 0, 0.0) for prn in prns]
+        best = [Peak(prn, 0, 0, threshold) for prn in prns]
         transform = plan(self.groups, PERIOD)
-        products, power = transform.rows.view(np.float32), np.empty(PERIOD, np.float32)
-        scales = np.empty(self.groups, np.float32)
-        for step in self.steps(max_doppler):
-            lines = self._lines(step).view(np.float32)
-            for i, code in enumerate(codes):
-                _multiply(lines, code, products, scales)
-                score = _add_powers(transform.run().view(np.float32), scales, power)
-                if score > best[i].score:
-                    best[i] = Peak(prns[i], step, int(power.argmax()), score)
-        return sorted(best, key=lambda peak: -peak.score)
+        products, scales = transform.rows.view(np.float32), np.empty(self.groups, np.float32)
+        previous, spare = np.zeros((len(prns), *products.shape), np.float32), np.zeros_like(products)
+        power, between = np.empty((2, PERIOD), np.float32)
+        lines = lru_cache(2)(self._lines)
+
+        def correlate(i: int, step: int, neighbour: AnyArray) -> float:
+            _multiply(lines(step).view(np.float32), codes[i], products, scales)
+            score, hint = _add_powers(transform.run().view(np.float32), scales, neighbour, power, between)
+            if score > best[i].score:
+                best[i] = Peak(prns[i], step, int(power.argmax()), score)
+            return hint
+
+        steps = self.steps(max_doppler)
+        for step in steps[::2]:
+            for i in range(len(prns)):
+                hint = correlate(i, step, previous[i])
+                if step > steps[0] and hint - self.groups > _PROMISING * (best[i].score - self.groups):
+                    correlate(i, step - 1, spare)
+        return sorted((peak for peak in best if peak.score > threshold), key=lambda peak: -peak.score)
 
     def confirm(self, peak: Peak) -> float:
         """Score a cell again, allowing for interference that repeats from group to group."""
@@ -103,7 +118,7 @@ def vertex(x: AnyArray, y: AnyArray) -> float:
 
 @kernel
 def _multiply(lines: AnyArray, code: AnyArray, products: AnyArray, scales: AnyArray) -> None:
-    """``conj(lines) · code``, whose forward FFT is the conjugate correlation, and 1 / its mean power."""
+    """``conj(lines) · code``, whose forward FFT is the conjugate correlation, and 1 / its rms."""
     for group in range(len(lines)):
         line, product, total = lines[group], products[group], np.float32(1e-30)
         for i in range(len(code) // 2):
@@ -111,18 +126,30 @@ def _multiply(lines: AnyArray, code: AnyArray, products: AnyArray, scales: AnyAr
             im = line[2 * i] * code[2 * i + 1] - line[2 * i + 1] * code[2 * i]
             product[2 * i], product[2 * i + 1] = re, im
             total += re * re + im * im
-        scales[group] = 1 / total
+        scales[group] = 1 / np.sqrt(total)
 
 
 @kernel
-def _add_powers(correlations: AnyArray, scales: AnyArray, power: AnyArray) -> float:
-    """Sum the groups' scaled powers at each delay, and return the highest sum."""
-    power[:] = 0
+def _add_powers(
+    correlations: AnyArray, scales: AnyArray, previous: AnyArray, power: AnyArray, between: AnyArray
+) -> tuple[float, float]:
+    """The highest power, summed over groups, and that of the difference from ``previous``, which moves on."""
+    power[:] = between[:] = 0
     for group in range(len(correlations)):
-        row, scale = correlations[group], scales[group]
+        row, old, scale = correlations[group], previous[group], scales[group]
         for i in range(len(power)):
-            power[i] += scale * (row[2 * i] * row[2 * i] + row[2 * i + 1] * row[2 * i + 1])
+            re, im = scale * row[2 * i], scale * row[2 * i + 1]
+            power[i] += re * re + im * im
+            between[i] += (re - old[2 * i]) * (re - old[2 * i]) + (im - old[2 * i + 1]) * (
+                im - old[2 * i + 1]
+            )
+            old[2 * i], old[2 * i + 1] = re, im
+    return _highest(power), _highest(between) / 2
+
+
+@kernel
+def _highest(power: AnyArray) -> float:
     bits, top = power.view(np.int32), np.int32(0)  # positive floats sort as integers, which vectorize
     for i in range(len(bits)):
-        top = max(top, bits[i])
+        top = np.int32(max(top, bits[i]))
     return float(np.int32(top).view(np.float32))
