@@ -16,6 +16,9 @@ class Capabilities:
     coherent: bool
     max_capture: int
     max_loop: int
+    ports: tuple[str, ...] = ()
+    tones_only: bool = False
+    epoch: str | None = None
 
 
 class Backend(Protocol):

@@ -11,6 +11,7 @@ CAPABILITIES = Capabilities(
     coherent=True,
     max_capture=2**18,
     max_loop=2**16,
+    ports=("ADC_A", "ADC_B", "ADC_C", "ADC_D"),
 )
 
 

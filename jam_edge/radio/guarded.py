@@ -62,6 +62,18 @@ class GuardedRadio(Radio):
         return self.backend.capabilities.max_loop
 
     @property
+    def ports(self) -> tuple[str, ...]:
+        return self.backend.capabilities.ports
+
+    @property
+    def tones_only(self) -> bool:
+        return self.backend.capabilities.tones_only
+
+    @property
+    def epoch(self) -> str | None:
+        return self.backend.capabilities.epoch
+
+    @property
     def playing(self) -> bool:
         with self._lock:
             return self._finalizer.alive and self.backend.playing

@@ -83,6 +83,7 @@ def _board(bitfile: PathLike | None) -> Backend:
         raise JamEdgeError(
             f"PYNQ's RFSoC drivers did not load ({error}): run as root, in the image's pynq-venv."
         ) from error
-    from .driver import OverlayBackend, Platform
+    from .bring_up import Platform
+    from .driver import OverlayBackend
 
     return OverlayBackend(Platform(device, xrfdc, xrfclk, Path(bitfile).resolve()))

@@ -40,6 +40,18 @@ class Radio(Protocol):
         """The longest waveform, in samples."""
 
     @property
+    def ports(self) -> tuple[str, ...]:
+        """The name printed by each channel's connector."""
+
+    @property
+    def tones_only(self) -> bool:
+        """Whether ``play`` takes nothing but one tone."""
+
+    @property
+    def epoch(self) -> str | None:
+        """A name for this opening if the channels' offsets change with each one, else ``None``."""
+
+    @property
     def playing(self) -> bool:
         """Whether the DAC is on now."""
 

@@ -13,7 +13,8 @@ class SimBackend:
 
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self.capabilities = replace(CAPABILITIES, channels=len(bench.channels))
+        ports = tuple(f"ADC_{letter}" for letter, _ in zip("ABCDEFGH", bench.channels, strict=False))
+        self.capabilities = replace(CAPABILITIES, channels=len(ports), ports=ports)
         self._stop_time = 0.0
 
     @property

@@ -14,8 +14,8 @@ from pynqmetadata.views.runtime import RuntimeMetadataParser
 
 from ...samples import AnyArray
 from ...signals.bench import Bench
+from ..bring_up import Platform
 from ..design import CORE, DMA, RFSOC4X2, Board
-from ..driver import Platform
 from . import xrfdc
 from .axi_dma import AxiDma
 from .bus import Peripheral, Window
