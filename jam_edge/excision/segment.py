@@ -34,7 +34,7 @@ class Cleaned:
 def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
     """Return ``stored[keep]`` without interference. The samples around it let the filters settle."""
     samples = to_float(stored)
-    values = np.require(samples, np.complex64, "CAW").view(np.float32)
+    values = np.require(samples, np.complex64, ["C", "A", "W"]).view(np.float32)
     level = math.sqrt(_energies(values).sum() / len(samples))
     if not level < 1e30:
         raise JamEdgeError(NOT_FINITE)
@@ -56,7 +56,7 @@ def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
         worthwhile = [offer for offer, worth in offers if offer.gain_db >= worth]
         if not worthwhile:
             break
-        best = max(worthwhile, key=lambda offer: offer.snr * (1.1 if isinstance(offer, Notches) else 1))
+        best = max(worthwhile, key=_merit)
         values, floor = best.apply(values), max(floor, best.floor)
         notches += isinstance(best, Notches)
         masks += isinstance(best, Mask)
@@ -70,6 +70,13 @@ def clean_segment(stored: AnyArray, keep: slice, band: Band) -> Cleaned:
     )
 
 
+def _merit(offer: Filter) -> float:
+    """Notches win a near tie. A few narrow ones go first: they cost little, and free the mask."""
+    if not isinstance(offer, Notches):
+        return offer.snr
+    return math.inf if offer.gain_db > 1.5 and not offer.floor else 1.1 * offer.snr
+
+
 def _energy(values: AnyArray, keep: slice) -> float:
     return float(_energies(values[2 * keep.start : 2 * keep.stop]).sum())
 
@@ -80,6 +87,6 @@ def _energies(values: AnyArray) -> AnyArray:
     for block in range(len(energies)):
         part, total = values[2 * BLOCK * block : 2 * BLOCK * (block + 1)], 0.0
         for i in range(len(part)):
-            total += np.float64(part[i]) * np.float64(part[i])
+            total += float(np.float64(part[i]) ** 2)
         energies[block] = total
     return energies
