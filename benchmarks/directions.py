@@ -77,10 +77,11 @@ def accuracy(array, jammers, jnr_db, lowest):
     print(
         f"{size} elements, {jammers} at {jnr_db[0]} to {jnr_db[1]} dB above {lowest}°:"
         f" error over bound {np.sqrt(np.mean((errors / bounds) ** 2)):.2f} RMS;"
-        f"  median {np.median(errors):.3f}°;"
+        f" median {np.median(errors):.3f}°;"
         f" scenes with a miss over 2° {(errors > 2).any(axis=1).mean():.1%}"
         f" (the bound implies {scipy.special.erfc(np.sqrt(2) / bounds).max(axis=1).mean():.1%}),"
-        f" over 10° and unmarked {((errors > 10) & ~marked).any(axis=1).mean():.1%}; count right {counted / SCENES:.1%}"
+        f" over 10° and unmarked {((errors > 10) & ~marked).any(axis=1).mean():.1%};"
+        f" count right {counted / SCENES:.1%}"
     )
 
 

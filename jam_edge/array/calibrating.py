@@ -138,9 +138,9 @@ def _response(aligned: ComplexArray, reference: int) -> ComplexArray:
     if coherence.min() < least:
         others = np.abs(matrix).sum(axis=1)
         raise JamEdgeError(
-            f"The source is too weak, or not common to all channels (channel {others.argmin()} has a coherence"
-            f" of {coherence.min():.2f}, and {least:.2f} is needed): feed one stronger source, away from 0 Hz,"
-            " to every channel."
+            f"The source is too weak, or not common to all channels (channel {others.argmin()} has a"
+            f" coherence of {coherence.min():.2f}, and {least:.2f} is needed): feed one stronger source,"
+            " away from 0 Hz, to every channel."
         )
     # The diagonal holds each channel's own noise, so fit one source to the rest.
     for _ in range(30):

@@ -119,7 +119,7 @@ class Calibration:
                 )
         if epoch is not None and epoch != self.epoch:
             raise JamEdgeError(
-                "The calibration is stale, because the radio's channels have restarted since: calibrate again."
+                "The calibration is stale, as the radio's channels have restarted since: calibrate again."
             )
 
     def channel_records(self) -> list[dict[str, float]]:

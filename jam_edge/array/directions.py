@@ -16,7 +16,7 @@ from .geometry import Array
 from .scene_fit import LARGE_MISFIT, SMALL_MISFIT, Fit, Subspace, best_fit
 from .sky_grid import Sky, sky_of
 from .subspace import LEAST_EIGENVALUE, channel_means, split
-from .wave_fit import LIKELY
+from .wave_search import LIKELY
 
 Bearing = tuple[float, float]
 
@@ -130,8 +130,8 @@ def _locate(
         causes = "the channels need calibration" if response is None else "the calibration is stale"
         causes += ", jammers outnumber the nulls" * (fit.misfit > LARGE_MISFIT * fit.rank)
         notes.append(
-            f"Plane waves leave {min(fit.misfit / fit.rank, 1):.1%} of the signal unexplained, so directions may"
-            f" be off: {causes}, or sources are coherent (an echo)."
+            f"Plane waves leave {min(fit.misfit / fit.rank, 1):.1%} of the signal unexplained, so"
+            f" directions may be off: {causes}, or sources are coherent (an echo)."
         )
     return Directions(found, sources, dict.fromkeys(notes))
 
@@ -146,7 +146,7 @@ def _subspace(
         if _is_wave(mean, sky, response):
             rank, values, vectors, gains, _ = split(measured.covariance, 0 * mean, snapshots)
             notes.append(
-                "A source sits at 0 Hz: it arrives like a wave, but it may be the receivers' DC offset."
+                "A source sits at 0 Hz: it arrives like a wave, but may be the receivers' DC offset."
             )
         else:
             notes.append("A constant was taken for the receivers' DC offset, and left out.")
@@ -168,8 +168,8 @@ def _sources(space: Subspace, fit: Fit, notes: list[str]) -> int:
         notes.append("Some sources are coherent: one may be another's echo.")
     if fit.rank < min(space.rank, space.sky.resolvable):
         notes.append(
-            f"The interference takes {space.rank} nulls, but comes from fewer clear directions: a strong wideband"
-            " jammer spreads over several, as do echoes, and jammers that are close together."
+            f"The interference takes {space.rank} nulls, but comes from fewer clear directions: a strong"
+            " wideband jammer spreads over several, as do echoes, and jammers that are close together."
         )
         return len(fit.waves)
     return max(space.rank, len(fit.waves))
@@ -186,8 +186,8 @@ def _note_limits(space: Subspace, sources: int, notes: list[str]) -> None:
         notes.append(f"The {sources} jammers outnumber the nulls: {size} elements give {size - 1}.")
     elif sources == size - 1:
         notes.append(
-            f"The jammers use up the nulls, of which {size} elements give {size - 1}: any more cannot be counted,"
-            " and would outnumber them."
+            f"The jammers use up the nulls, of which {size} elements give {size - 1}: any more cannot be"
+            " counted, and would outnumber them."
         )
 
 
@@ -211,7 +211,7 @@ def _directions(
             unsure |= bool(place or space.values[1] > _DOMINANT * space.values[0])
         if unsure:
             notes.append(
-                "A direction is uncertain: its source is weak, near the horizon, or hard to tell from another."
+                "A direction is uncertain: its source is weak, near the horizon, or confused with another."
             )
         ambiguous = doubted or unsure or bool(aliases)
         found.append(Direction(*bearing, 10 * math.log10(power + 1e-12), uncertainty, ambiguous, aliases))

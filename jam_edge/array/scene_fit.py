@@ -87,10 +87,9 @@ def _with_echoes(space: Subspace, fit: Fit) -> Fit:
             break
         more = space.fit(fit.rank, count)
         powers = sorted(wave[0] for wave in more.waves)
+        faint = not more.exact and powers[0] < _WEAKEST_ECHO * powers[-1]
         # Mismatch is fitted by faint waves, or by strong ones that nearly cancel.
-        likely = (
-            powers[0] > _WEAKEST_ECHO * powers[count - fit.rank] and powers[-1] * size < 3 * space.values[0]
-        )
+        likely = not faint and powers[-1] * size < 3 * space.values[0]
         if likely and more.misfit < fit.misfit / 10 and not _merged(space, more):
             return more
     return fit
