@@ -12,7 +12,7 @@ from ..errors import JamEdgeError
 from ..files import PathLike
 from ..model_file import SHIPPED, open_session, read_model
 from ..samples import AnyArray, ComplexArray, FloatArray
-from .directions import directions_from_covariance
+from .directions import Direction, directions_from_covariance
 from .geometry import Array, unit_vector
 
 KIND = "paper_dnn"
@@ -22,6 +22,8 @@ INPUTS, OUTPUTS = 4 * (1 + MAX_JAMMERS), 8
 
 _RING = Array.circular(4).phase_slopes
 _TOLERANCE = 0.02  # of the radius squared, so about 1% of the spacing
+_STRONGEST_WANTED_DB = 22.0  # over the noise; more from the look direction is a jammer
+_SAME_DIRECTION = 0.98  # the correlation of two steering vectors
 
 
 class PaperNetwork:
@@ -69,8 +71,21 @@ def paper_weights(
     if not isinstance(model, PaperNetwork):
         model = _shipped() if model is None else PaperNetwork.load(model)
     found = directions_from_covariance(covariance, snapshots, array)
-    jammers = np.reshape([(one.azimuth, one.elevation) for one in found], (1, len(found), 2))
-    return np.asarray(model.weights(array, [look], jammers)[0])
+    if found.sources > len(found):
+        raise JamEdgeError(
+            f"The method paper_dnn needs every jammer's direction, but only {len(found)} of {found.sources} "
+            "can be located: use the default method."
+        )
+    jammers = [(one.azimuth, one.elevation) for one in found if not _is_wanted(one, array, look)]
+    return np.asarray(model.weights(array, [look], np.reshape(jammers, (1, len(jammers), 2)))[0])
+
+
+def _is_wanted(source: Direction, array: Array, look: tuple[float, float]) -> bool:
+    """Whether this is the wanted signal, risen above the noise."""
+    if source.jnr_db > _STRONGEST_WANTED_DB:
+        return False
+    overlap = np.vdot(array.steering(*look), array.steering(source.azimuth, source.elevation))
+    return bool(abs(overlap) > _SAME_DIRECTION * len(array))
 
 
 def encode(array: Array, look: FloatArray, jammers: FloatArray) -> tuple[FloatArray, AnyArray]:

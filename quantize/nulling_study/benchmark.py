@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from jam_edge.array.geometry import unit_vector
+from jam_edge.array.geometry import Array, unit_vector
 from jam_edge.array.paper_dnn import PaperNetwork, paper_weights
 from jam_edge.array.weights import weights_from_covariance
+from jam_edge.errors import JamEdgeError
 from jam_edge.samples import ComplexArray, FloatArray
 
 from ..beamformer.scenes import Scenes, depth_db, draw_scenes, sample_covariance, sinr_loss_db
@@ -19,7 +20,7 @@ from .swarm import swarm_weights
 
 Method = Callable[[Scenes], ComplexArray]  # gives a row of weights for each scene
 
-PI, MVDR, OURS = "Power inversion", "MVDR", "Shipped DNN"
+PI, MVDR, OURS = "Power inversion", "MVDR", "Our DNN"
 PSO, FLOAT, INT8 = "PSO, true angles", "Paper's DNN, float, true angles", "Paper's DNN, int8, true angles"
 MEASURED = "Paper's DNN, int8, measured angles"
 METHODS = (PI, MVDR, OURS, PSO, FLOAT, INT8, MEASURED)
@@ -77,7 +78,7 @@ def methods(in_float: PaperNetwork, in_int8: PaperNetwork) -> dict[str, Method]:
         PSO: by_swarm,
         FLOAT: lambda scenes: in_float.weights(ARRAY, scenes.look, scenes.jammers),
         INT8: lambda scenes: in_int8.weights(ARRAY, scenes.look, scenes.jammers),
-        MEASURED: partial(_each, partial(paper_weights, model=in_int8)),
+        MEASURED: partial(_each, partial(_as_named_method, in_int8)),
     }
 
 
@@ -98,6 +99,16 @@ def score(
         loss, depth = sinr_loss_db(scenes, weights).clip(0), depth_db(scenes, weights)
         scores[name] = {"loss": loss.round(4).tolist(), "depth": depth.round(2).tolist()}
     return scores
+
+
+def _as_named_method(
+    model: PaperNetwork, covariance: ComplexArray, snapshots: int, array: Array, look: tuple[float, float]
+) -> ComplexArray:
+    """A scene whose jammers cannot all be located is refused, and is left with the plain beam."""
+    try:
+        return paper_weights(covariance, snapshots, array, look, model)
+    except JamEdgeError:
+        return array.steering(*look)
 
 
 def _each(solve: Callable[..., ComplexArray], scenes: Scenes) -> ComplexArray:

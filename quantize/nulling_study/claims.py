@@ -10,12 +10,13 @@ from .timing import PLAIN_PI
 
 _MARGIN_DB = 3.0  # a depth this near the published one reproduces it
 _FAILURE_DB = 10.0  # of SINR lost: a method has failed
+_NULL_DB = 20.0  # anything shallower is no null
 _OPTIMAL_DB = 0.1
 _LEAST_SPEED_UP = 3.0  # for "about four times"
 
 
 class Claim(NamedTuple):
-    """``verdict`` is "holds", "fails", or "not reproduced" where longer training might change it."""
+    """``verdict`` is "holds", "fails", or "unconfirmed" where longer training might change it."""
 
     claim: str
     verdict: str
@@ -31,13 +32,14 @@ def judge(results: Results) -> list[Claim]:
         _depth(results, DUAL, "The DNN nulls two coherent jammers by 72.9 and 59.8 dB"),
         _beats_power_inversion(results, "ideal", "an ideal array"),
         _beats_power_inversion(results, "mismatched", "a mismatched array, which the paper does not test"),
+        _no_nulls(results),
         _coherence(results),
         _speed(results),
     ]
 
 
 def _verdict(holds: bool, labels_could: bool = False) -> str:
-    return "holds" if holds else "not reproduced" if labels_could else "fails"
+    return "holds" if holds else "unconfirmed" if labels_could else "fails"
 
 
 def _optimal_labels(results: Results) -> Claim:
@@ -80,12 +82,20 @@ def _beats_power_inversion(results: Results, kind: str, array: str) -> Claim:
     return Claim(f"The DNN beats power inversion on {array}", verdict, evidence)
 
 
+def _no_nulls(results: Results) -> Claim:
+    dual, single = (results.median(case, PI, "depth") for case in (DUAL, SINGLE))
+    evidence = f"Median depth: {dual:.1f} dB, against {single:.1f} dB with one jammer."
+    return Claim(
+        "Power inversion forms no nulls toward coherent jammers", _verdict(dual < _NULL_DB), evidence
+    )
+
+
 def _coherence(results: Results) -> Claim:
     single = results.median(SINGLE, PI, "loss")
     loss, network = (results.median(DUAL, method, "loss") for method in (PI, FLOAT))
     evidence = (
         f"It loses {loss:.1f} dB of SINR, against {single:.1f} dB with one jammer. "
-        f"It cancels their sum, with no null toward either. The DNN loses {network:.1f} dB."
+        f"It cancels their sum, which needs no null. The DNN loses {network:.1f} dB."
     )
     return Claim("Power inversion cannot suppress coherent jammers", _verdict(loss > _FAILURE_DB), evidence)
 

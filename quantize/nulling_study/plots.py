@@ -46,7 +46,7 @@ def cuts(case: Case, weights: Mapping[str, ComplexArray]) -> Picture:
             right.plot(above, _relative_db(row, azimuth, above), lw=1.1, **_LINES[name])
         figure.legend(handles=left.lines, loc="outside lower center", ncols=4, frameon=False)
         for axes, places in ((left, [where[0] for where in case.jammers]), (right, [elevation])):
-            axes.vlines(places, _FLOOR_DB, 0, color="#ff4d4d", alpha=0.2, linewidth=4, zorder=0)
+            axes.vlines(places, _FLOOR_DB, 0, color="grey", alpha=0.2, linewidth=4, zorder=0)
             axes.grid()
         left.set(xlabel=f"Azimuth (°), at {elevation}° elevation", ylabel="Gain below the peak (dB)")
         right.set(xlabel=f"Elevation (°), at {azimuth}° azimuth")
@@ -58,7 +58,7 @@ def surfaces(weights: Mapping[str, ComplexArray]) -> Picture:
     azimuth, elevation = (grid[:, : grid.shape[1] // 2 + 1] for grid in _SKY)
     with _panels(len(weights), 3.6, subplot_kw={"projection": "3d"}) as (figure, panels):
         for axes, (name, row) in zip(panels, weights.items(), strict=True):
-            gain = _relative_db(row, azimuth, elevation)
+            gain = _relative_db(row, azimuth, elevation).clip(-80)
             axes.plot_surface(
                 azimuth, elevation, gain, cmap="viridis", vmin=-40, vmax=0, rstride=1, cstride=1
             )
@@ -95,7 +95,7 @@ def search_progress(results: Results) -> Picture:
         axes.plot(rounds, np.minimum.accumulate(errors.min(axis=1)), color="black", label="The best so far")
         axes.axhline(table, color="C1", linestyle="--", label="Table 2")
         axes.set(xlabel="Round", ylabel="Cross-validated MSE", ylim=(0, min(max(*swarm, table) * 1.1, 0.3)))
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
         axes.grid()
         figure.legend(loc="outside right center", frameon=False)
         return _picture(figure, "The hyperparameter search")

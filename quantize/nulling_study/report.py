@@ -1,11 +1,12 @@
 """The study's tables, and its report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from jam_edge.report.parts import Badge, Card, Report, Section, Table
+from jam_edge.report.wording import count
 
 from . import plots
 from .benchmark import (
@@ -25,17 +26,20 @@ from .claims import judge
 from .results import FOLDS, Results
 from .timing import PLAIN_PI
 
-_TONES = {"holds": "good", "not reproduced": "alert", "fails": "bad"}
-_PICTURED_LOOK = (150, 20)  # the paper does not say where its satellite was
+_TONES = {"holds": "good", "unconfirmed": "alert", "fails": "bad"}
+_PICTURED_LOOK = (170, 70)  # the paper does not say where its satellite was
 
 
 def _table(columns: list[str], rows: list[list[str]]) -> Table:
     return Table(columns, rows, numeric=columns[1:])
 
 
-def _by_condition(conditions: Sequence[object], cell: Callable[[object, str], str]) -> Table:
-    rows = [[method, *(cell(condition, method) for condition in conditions)] for method in METHODS]
-    return _table(["Method", *map(str, conditions)], rows)
+def _by_condition(results: Results, score: str, percentile: float, show: Callable[[float], str]) -> Table:
+    rows = [
+        [method, *(show(results.percentile(one, method, score, percentile)) for one in CONDITIONS)]
+        for method in METHODS
+    ]
+    return _table(["Method", *map(str, CONDITIONS)], rows)
 
 
 def _decibels(value: float) -> str:
@@ -44,14 +48,12 @@ def _decibels(value: float) -> str:
 
 def loss_table(results: Results, percentile: float = 50) -> Table:
     """SINR loss against the optimum, in dB."""
-    return _by_condition(
-        CONDITIONS, lambda *key: _decibels(np.percentile(results.values(*key, "loss"), percentile))
-    )
+    return _by_condition(results, "loss", percentile, _decibels)
 
 
 def depth_table(results: Results) -> Table:
     """The median depth, in dB."""
-    return _by_condition(CONDITIONS, lambda *key: f"{results.median(*key, 'depth'):.0f}")
+    return _by_condition(results, "depth", 50, "{:.0f}".format)
 
 
 def claims_table(results: Results) -> Table:
@@ -127,14 +129,15 @@ def study_report(results: Results, methods: Mapping[str, Method]) -> Report:
                 "SINR loss",
                 "The median, in dB below the best possible, by kind of scene and jammer count. Mismatch is "
                 "0.5 dB and 5° rms on each channel. Coherent jammers send the same waveform. The rows with "
-                "true angles are told where the jammers are; the others have only the samples.",
+                "true angles are told where the jammers are; the others have only the samples. Where the "
+                "angles cannot all be measured, as with three jammers, the last row keeps the plain beam.",
                 loss_table(results),
                 [Card(kind, plots.distributions(results, conditions)) for kind, conditions in kinds.items()],
             ),
             Section("SINR loss in bad scenes", "The 95th percentile, in dB.", loss_table(results, 95)),
             Section(
                 "The paper's claims",
-                "“Not reproduced” means that a longer run might get there. “Fails” means that it would not.",
+                "“Unconfirmed” means that a longer run might get there. “Fails” means that it would not.",
                 claims_table(results),
             ),
             Section(
@@ -153,7 +156,8 @@ def study_report(results: Results, methods: Mapping[str, Method]) -> Report:
             ),
             Section(
                 "Hyperparameters",
-                f"{plan.particles} particles for {plan.rounds} rounds, each scored on {FOLDS} folds of "
+                f"{count(plan.particles, 'particle')} for {count(plan.rounds, 'round')}, "
+                f"each scored on {FOLDS} folds of "
                 f"{min(plan.search_labels, plan.labels):,} labels. The final MSE on held-out labels "
                 f"is {training['float_error']:.4f} in float and {training['int8_error']:.4f} in int8.",
                 search_table(results),

@@ -20,8 +20,8 @@ class Plan:
     """The size of a study. The defaults, with ``bfloat16``, made the shipped model."""
 
     seed: int = 0
-    labels: int = 200_000
-    epochs: int = 26
+    labels: int = 120_000
+    epochs: int = 25
     settings: str = "brief"  # the hyperparameters of the final network: brief, paper or searched
     bfloat16: bool = False
     particles: int = 4  # of the hyperparameter search
@@ -68,7 +68,10 @@ class Results:
         return np.array(self.scores[str(condition)][method][score])
 
     def median(self, condition: object, method: str, score: str) -> float:
-        return float(np.median(self.values(condition, method, score)))
+        return self.percentile(condition, method, score, 50)
+
+    def percentile(self, condition: object, method: str, score: str, percent: float) -> float:
+        return float(np.percentile(self.values(condition, method, score), percent))
 
     def summary(self) -> list[dict[str, Any]]:
         """A record for each condition and method."""
@@ -77,7 +80,7 @@ class Results:
                 "condition": condition,
                 "method": method,
                 "median_loss_db": self.median(condition, method, "loss"),
-                "p95_loss_db": float(np.percentile(self.values(condition, method, "loss"), 95)),
+                "p95_loss_db": self.percentile(condition, method, "loss", 95),
                 "median_depth_db": self.median(condition, method, "depth"),
                 "seconds": self.timings[method],
             }

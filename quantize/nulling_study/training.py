@@ -54,7 +54,7 @@ def fit(
     try:
         for epoch in range(done, epochs):
             torch.manual_seed(seed * 10_000 + epoch)
-            batches = torch.randperm(len(targets)).split(settings.batch)
+            batches = torch.split(torch.randperm(len(targets)), settings.batch)
             for step, rows in enumerate(batches):
                 progress = (epoch + (step + 0.5) / len(batches)) / epochs
                 optimizer.param_groups[0]["lr"] = settings.rate * min(progress / _WARM_UP, 1 - progress)
@@ -73,7 +73,7 @@ def fit(
 @torch.no_grad()
 def squared_error(network: nn.Module, examples: Examples) -> float:
     """The mean over all outputs, without dropout."""
-    outputs = torch.cat([network.eval()(x) for x in torch.from_numpy(examples.features).split(4096)])
+    outputs = torch.cat([network.eval()(x) for x in torch.split(torch.from_numpy(examples.features), 4096)])
     return float(np.nan_to_num(np.mean((outputs.numpy() - examples.targets) ** 2), nan=_WORST_ERROR))
 
 

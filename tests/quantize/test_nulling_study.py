@@ -155,7 +155,7 @@ def test_the_verdicts_follow_the_numbers(results):
         return [claim.verdict for claim in claims.judge(results)]
 
     results.timings |= {FLOAT: 2.0, PLAIN_PI: 1.0}
-    assert verdicts(results)[2:] == ["not reproduced"] * 3 + ["fails"] * 3
+    assert verdicts(results)[2:] == ["unconfirmed"] * 3 + ["fails", "holds", "fails", "fails"]
     ideal = copy.deepcopy(results)
     for methods in ideal.scores.values():
         methods[FLOAT], methods[PI] = {"loss": [0], "depth": [80]}, {"loss": [30], "depth": [5]}
@@ -174,7 +174,7 @@ def test_a_stopped_study_scores_only_what_is_missing(folder, results, tmp_path, 
     assert again.scores["Coherent 3"] == lost and again.timings == results.timings
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     (line,) = (x for x in lines if (x.get("condition"), x.get("method")) == ("Coherent 3", INT8))
-    assert line["median_loss_db"] == np.median(lost[INT8]["loss"]) and lines[-1]["verdict"]
+    assert line["median_loss_db"] == pytest.approx(np.median(lost[INT8]["loss"])) and lines[-1]["verdict"]
 
 
 @pytest.mark.parametrize(
