@@ -25,6 +25,9 @@ def need_extra() -> None:
 @click.command()
 @options.model_output
 @click.option(
+    "--network", type=click.Choice(["classifier", "beamformer"]), default="classifier", show_default=True
+)
+@click.option(
     "--data", type=click.Path(path_type=Path), metavar="DIR", help="Labelled recordings to fine-tune on."
 )
 @options.rate
@@ -42,6 +45,7 @@ def need_extra() -> None:
 )
 def train(
     output: Path,
+    network: str,
     data: Path | None,
     rate: float | None,
     format: str | None,
@@ -55,8 +59,12 @@ def train(
     """Fine-tune the classifier on your recordings, or train it from scratch.
 
     --data takes a subfolder for each class, or SigMF annotations, and runs for a few minutes.
-    Without it, the defaults are those of the shipped model, and take hours.
+    Without it, the defaults are those of the shipped models: an hour for the classifier, and three minutes
+    for the beamformer.
     """
+    others = data, qonnx, checkpoints, recipe["epochs"], bits != "8", device != "cpu"
+    if network == "beamformer" and any(others):
+        raise click.UsageError("The beamformer takes only --seed and --scenes: drop the other options.")
     if not data and (rate or format or model or recipe["augment"]):
         raise click.UsageError("--rate, --format, --model and --augment are for fine-tuning: add --data.")
     if data and checkpoints:
@@ -77,12 +85,15 @@ def train(
         checkpoints.mkdir(parents=True, exist_ok=True)
 
     from . import export, finetuning, training
+    from .beamformer.training import train_beamformer
 
     with ExitStack() as stack:  # opened first, so that a file that cannot be written costs no training
         files = [stack.enter_context(atomic_write(path)) for path in filter(None, [output, qonnx])]
         if data:
             tuning = finetuning.Tuning(**chosen)
             trained = finetuning.fine_tune(read_model(model), clips, tuning, device, str(model))
+        elif network == "beamformer":
+            trained = train_beamformer(**{key: chosen[key] for key in chosen.keys() - {"bits"}})
         else:
             trained = training.train(training.Recipe(**chosen), device, checkpoints)
         files[0].write(trained)

@@ -90,7 +90,7 @@ def null(
         from ..radio.opening import open_radio
 
         with open_radio(radio_name or "sim", seed=seed, scenario=sky) as radio:
-            recording = radio.capture(radio.max_capture)
+            recording = beamformer.capture(radio)
     inputs = [*recording.files, *filter(None, [scenario, array, calibration, model])]
     if report:
         refuse_overwrite(report, *inputs)
@@ -102,7 +102,7 @@ def null(
         for table in nulling_tables(nulling):
             print_table(table)
             click.echo()
-        for note in () if nulling.directions is None else nulling.directions.notes:
+        for note in nulling.notes:
             click.echo(note)
         click.echo(f"{nulling_summary(nulling)}.")
         if stored:

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..samples import FloatArray
+from .look import BLUE, STYLE, WIDTH, as_picture
 from .parts import Picture
-from .plots import _BLUE, _STYLE, _WIDTH, _picture
 from .wording import prefix
 
-_COLOURS = ("#d9822b", _BLUE)  # the last series is blue
+_COLOURS = ("#d9822b", BLUE)  # the last series is blue
 
 
 def cn0_bars(series: Mapping[str, Mapping[int, float]]) -> Picture:
@@ -20,8 +20,8 @@ def cn0_bars(series: Mapping[str, Mapping[int, float]]) -> Picture:
     prns = sorted({prn for levels in series.values() for prn in levels})
     values = [level for levels in series.values() for level in levels.values()]
     width = 0.8 / len(series)
-    with style.context(_STYLE):
-        figure = Figure((_WIDTH, 2.6), layout="tight")
+    with style.context(STYLE):
+        figure = Figure((WIDTH, 2.6), layout="tight")
         axes = figure.subplots()
         for i, (name, levels) in enumerate(series.items()):
             places = [prns.index(prn) + (i + 0.5) * width - 0.4 for prn in levels]
@@ -38,14 +38,14 @@ def cn0_bars(series: Mapping[str, Mapping[int, float]]) -> Picture:
                 Patch(color=colour, label=name) for name, colour in zip(series, _COLOURS, strict=True)
             ]
             axes.legend(handles=swatches, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-        return _picture(figure, "The C/N0 of each satellite")
+        return as_picture(figure, "The C/N0 of each satellite")
 
 
 def spectra(frequencies: FloatArray, before_db: FloatArray, after_db: FloatArray) -> Picture:
     """Two spectra in dBFS/Hz, on one pair of axes."""
     hertz, letter = prefix(np.abs(frequencies).max())
-    with style.context(_STYLE):
-        figure = Figure((_WIDTH, 2.9), layout="tight")
+    with style.context(STYLE):
+        figure = Figure((WIDTH, 2.9), layout="tight")
         axes = figure.subplots()
         for name, levels, colour in zip(("Before", "After"), (before_db, after_db), _COLOURS, strict=True):
             axes.plot(frequencies / hertz, levels, color=colour, linewidth=0.9, label=name)
@@ -53,4 +53,4 @@ def spectra(frequencies: FloatArray, before_db: FloatArray, after_db: FloatArray
         axes.set(xlabel=f"Frequency ({letter}Hz)", ylabel="dBFS/Hz")
         axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
         axes.grid()
-        return _picture(figure, "The spectrum before and after")
+        return as_picture(figure, "The spectrum before and after")

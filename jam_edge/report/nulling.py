@@ -32,7 +32,7 @@ def nulling_report(nulling: Nulling, source: str) -> Report:
     return Report(
         nulling_summary(nulling),
         "The antennas were weighted and summed, so that interference cancels. "
-        "This page shows the loudest stretch of the recording.",
+        + " ".join(["This page shows the loudest stretch of the recording.", *nulling.notes]),
         {
             "Source": source,
             "Sample rate": rate(nulling.sample_rate),
@@ -79,11 +79,11 @@ def _sky(nulling: Nulling, found: Directions) -> Section:
         "Look": [(*look, "")] if look else [],
     }
     weights = (nulling.weights.T * calibration.response.conj()).T if calibration else nulling.weights
-    text = " ".join(found.notes)
-    if not calibration:
-        text += " The array is not calibrated, so mismatch moves the directions, though not the real nulls."
+    caveat = "The array is not calibrated, so mismatch moves the directions, though not the real nulls."
     card = Card("Gain over the sky", sky_map(array, weights, marks))
-    return Section("Where the interference comes from", text.strip(), _directions(found), [card])
+    return Section(
+        "Where the interference comes from", "" if calibration else caveat, _directions(found), [card]
+    )
 
 
 def _verdicts(nulling: Nulling) -> Table | None:

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from ..array.geometry import Array
 from ..samples import ComplexArray
+from .look import STYLE, WIDTH, as_picture
 from .parts import Picture
-from .plots import _STYLE, _WIDTH, _picture
 
 _RANGE_DB = 50
 _MARKS = {"Jammer": ("X", "#ff4d4d"), "Alias": ("x", "#ff9d9d"), "Look": ("P", "white")}
@@ -23,8 +23,8 @@ def sky_map(array: Array, weights: ComplexArray, marks: Marks) -> Picture:
     gain = array.gain_db(weights, azimuth, elevation)
     top = float(np.ceil(gain.max()))
     outline = [patheffects.withStroke(linewidth=2, foreground="#14202e")]
-    with style.context(_STYLE):
-        figure = Figure((_WIDTH, 5.2))
+    with style.context(STYLE):
+        figure = Figure((WIDTH, 5.2))
         axes = figure.add_axes((0.25, 0.07, 0.5, 0.86), projection="polar", theta_offset=np.pi / 2)
         axes.set(theta_direction=-1, ylim=(0, 90))
         axes.grid(False)
@@ -47,4 +47,4 @@ def sky_map(array: Array, weights: ComplexArray, marks: Marks) -> Picture:
         if any(marks.values()):
             axes.legend(frameon=False, loc="upper right", bbox_to_anchor=(-0.08, 1))
         figure.colorbar(image, figure.add_axes((0.77, 0.15, 0.012, 0.7)), label="Gain (dB)", extend="min")
-        return _picture(figure, "The array's gain over the sky, with the jammers marked")
+        return as_picture(figure, "The array's gain over the sky, with the jammers marked")

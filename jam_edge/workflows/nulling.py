@@ -13,6 +13,7 @@ from ..array.geometry import Array
 from ..array.weights import null_weights
 from ..errors import JamEdgeError
 from ..gnss.acquisition import Satellite, acquire_gps
+from ..radio.protocol import Radio
 from ..recognition.blocks import BLOCK, MIN_SAMPLES
 from ..recognition.events import Classifies
 from ..recognition.verdict import Verdict
@@ -34,6 +35,17 @@ class Beamformer:
     method: str | None = None
     taps: int = 1
     calibration: Calibration | None = None
+
+    def capture(self, radio: Radio) -> Recording:
+        """Return the radio's longest capture, unless it is not coherent or the calibration is stale."""
+        if not radio.coherent:
+            raise JamEdgeError(
+                "This radio's channels are not sampled together, so they cannot steer a null: "
+                "use the jam_edge overlay or RFSoC-MTS."
+            )
+        if self.calibration:
+            self.calibration.check(radio.channels, epoch=radio.epoch)
+        return radio.capture(radio.max_capture)
 
     def spans(self, recording: Recording, first: int = 0, last: int | None = None) -> Iterator[ComplexArray]:
         """Yield the output from sample ``first`` up to ``last``, in flat memory."""
@@ -105,6 +117,15 @@ class Nulling:
         """The power on one antenna, over that of the output."""
         return float(10 * np.log10(mean_power(self.before.iq) / max(mean_power(self.after.iq), 1e-30)))
 
+    @property
+    def notes(self) -> list[str]:
+        """What to know before relying on the findings."""
+        dead = [
+            f"Channel {channel} carries none of the signal that the others share, and was left out."
+            for channel in np.flatnonzero(~_alive(self.weights))
+        ]
+        return dead + list(self.directions.notes if self.directions is not None else ())
+
     def as_dict(self) -> dict[str, Any]:
         """The findings, ready for JSON. Each weight is its real and imaginary parts."""
         return {
@@ -112,7 +133,7 @@ class Nulling:
             "suppression_db": self.suppression_db,
             "weights": np.stack([self.weights.real, self.weights.imag], -1).tolist(),
             "directions": None if self.directions is None else [asdict(d) for d in self.directions],
-            "notes": list(self.directions.notes) if self.directions is not None else [],
+            "notes": self.notes,
             "before": self.before.as_dict(),
             "after": self.after.as_dict(),
         }
@@ -126,15 +147,16 @@ def examine(recording: Recording, beamformer: Beamformer, classifier: Classifies
     length = min(max(round(_GPS_SECONDS * rate), 2 * SPAN), _MOST_SAMPLES, recording.samples)
     first = min(loudest[0], recording.samples - length)
     weights = beamformer.span(recording, *loudest)[0]
-    antenna = int(np.flatnonzero(weights.reshape(len(weights), -1).any(axis=1))[0])  # the first that is alive
+    antenna = int(_alive(weights).argmax())
     before = to_float(recording.section(first, first + length, antenna))
     after = np.concatenate(list(beamformer.spans(recording, first, first + length)))
+    loud, calibration = recording.section(*loudest), beamformer.calibration
     return Nulling(
         beamformer,
         rate,
         first / rate,
         weights,
-        array and find_directions(recording.section(*loudest), array, calibration=beamformer.calibration),
+        None if array is None else find_directions(loud, array, calibration=calibration),
         View.of(before, rate, classifier),
         View.of(after, rate, classifier),
     )
@@ -144,6 +166,10 @@ def _spans(first: int, last: int) -> Iterator[tuple[int, int]]:
     """Spans of ``SPAN`` samples. The last takes the remainder too, so none is short of snapshots."""
     starts = range(first, max(last - SPAN, first) + 1, SPAN)
     return ((start, last if start == starts[-1] else start + SPAN) for start in starts)
+
+
+def _alive(weights: ComplexArray) -> AnyArray:
+    return np.asarray(weights.reshape(len(weights), -1).any(axis=1))
 
 
 def _power(iq: AnyArray) -> float:

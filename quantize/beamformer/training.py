@@ -41,8 +41,9 @@ class Examples(NamedTuple):
     leaked: Tensor
 
 
-def train_beamformer(seed: int = 0, scenes: int = 600_000, steps: int = 60_000) -> bytes:
-    """Return the model file of a newly trained network."""
+def train_beamformer(seed: int = 0, scenes: int = 600_000, steps: int | None = None) -> bytes:
+    """Return the model file of a newly trained network. By default it takes a step for every ten scenes."""
+    steps = steps or scenes // 10
     rng = np.random.default_rng(seed)
     groups = [_examples(_random_scenes(rng)) for _ in range(max(scenes // _GROUP, 1))]
     data = Examples(*(torch.cat(column) for column in zip(*groups, strict=True)))

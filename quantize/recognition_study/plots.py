@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from jam_edge.report.look import STYLE, WIDTH, as_picture
 from jam_edge.report.parts import Picture
-from jam_edge.report.plots import _STYLE, _WIDTH, _picture
 
 from .benchmark import CLASSES, JNRS_DB, labels
 from .results import METHODS, OURS, Method, Results
@@ -17,8 +17,8 @@ from .results import METHODS, OURS, Method, Results
 
 @contextmanager
 def _panels(count: int, height: float, **shared: Any) -> Iterator[tuple[Figure, Any]]:
-    with style.context(_STYLE):
-        figure = Figure((_WIDTH, height), layout="constrained")
+    with style.context(STYLE):
+        figure = Figure((WIDTH, height), layout="constrained")
         yield figure, figure.subplots(1, count, squeeze=False, **shared)[0]
 
 
@@ -38,7 +38,7 @@ def accuracy_against_jnr(results: Results) -> Picture:
             axes.grid()
         panels[0].set_ylabel("Accuracy (%)")
         figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=4, frameon=False)
-        return _picture(figure, "Each method's accuracy against JNR")
+        return as_picture(figure, "Each method's accuracy against JNR")
 
 
 def confusions(results: Results, methods: Sequence[Method]) -> Picture:
@@ -55,7 +55,7 @@ def confusions(results: Results, methods: Sequence[Method]) -> Picture:
             axes.set_yticks(range(len(CLASSES)), CLASSES)
             axes.set(title=str(method), xlabel="Predicted")
         panels[0].set_ylabel("True")
-        return _picture(figure, "Confusion matrices")
+        return as_picture(figure, "Confusion matrices")
 
 
 def real_and_generated(results: Results, methods: Sequence[Method]) -> Picture:
@@ -72,4 +72,4 @@ def real_and_generated(results: Results, methods: Sequence[Method]) -> Picture:
                 axes.plot(*points[real == label].T, "o", color=f"C{label}", fillstyle="none", label=name)
             axes.set(title=f"{method.input}: real (rings) and generated (crosses)", xticks=[], yticks=[])
         figure.legend(handles=panels[0].lines[1::2], loc="outside right center", frameon=False)
-        return _picture(figure, "t-SNE of real and generated spectra")
+        return as_picture(figure, "t-SNE of real and generated spectra")

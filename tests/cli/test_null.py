@@ -31,6 +31,14 @@ def test_a_short_recording_is_nulled_blind(jam_edge):
     assert "also an input" in jam_edge("null in.sigmf-meta -o in", fails=True)
 
 
+def test_a_dead_channel_is_named(jam_edge):
+    noise = np.random.default_rng(0).normal(size=(5, 1000, 2)) @ [1, 1j]
+    iq = (noise[:4] + 100 * np.outer([1, 1j, -1, 1], noise[4])) * [[1], [1], [0], [1]]
+    write_sigmf("in", [iq.astype("c8")], 1e6)
+    (found,) = jam_edge("null in.sigmf-meta --json")
+    assert found["suppression_db"] > 35 and [note[:9] for note in found["notes"]] == ["Channel 2"]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

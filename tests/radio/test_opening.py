@@ -55,7 +55,7 @@ def bitfile(blank_device, monkeypatch, tmp_path):
     monkeypatch.setattr(pynq.Device, "_active_device", blank_device, raising=False)
     monkeypatch.setitem(sys.modules, "xrfdc", platform.xrfdc)
     monkeypatch.setitem(sys.modules, "xrfclk", platform.xrfclk)
-    monkeypatch.setattr("jam_edge.radio.driver.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("jam_edge.radio.bring_up.time.sleep", lambda seconds: None)
     monkeypatch.delenv("BOARD", raising=False)
     monkeypatch.delenv("JAM_EDGE_BITFILE", raising=False)
     return platform.bitfile
