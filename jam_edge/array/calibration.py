@@ -154,7 +154,7 @@ class Calibration:
 
 def advance(samples: ComplexArray, delays: ArrayLike) -> ComplexArray:
     """Move each row earlier by its delay in samples, and keep the span that all rows cover."""
-    whole = np.round(delays).astype(int)
+    whole = np.round(np.asarray(delays)).astype(int)
     fraction = np.asarray(delays) - whole
     starts = whole - whole.min()
     length = samples.shape[1] - int(starts.max())
@@ -163,8 +163,8 @@ def advance(samples: ComplexArray, delays: ArrayLike) -> ComplexArray:
             f"The channels are up to {starts.max():,} samples apart, so {samples.shape[1]:,} samples"
             " do not overlap: give more."
         )
-    rows = np.stack([row[start : start + length] for row, start in zip(samples, starts, strict=True)])
-    rows = rows.astype(np.complex64, copy=False)
+    shifted = np.stack([row[start : start + length] for row, start in zip(samples, starts, strict=True)])
+    rows: ComplexArray = shifted.astype(np.complex64, copy=False)
     if np.ptp(fraction) <= _NEGLIGIBLE:
         return rows
 

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import JamEdgeError
-from ..samples import ComplexArray, as_channels
+from ..samples import ComplexArray
 from .calibration import Calibration
-from .channels import Measured, measure, measured_from
-from .covariance import as_values
+from .channels import Measured, complex_values, measure, measured_from
 from .geometry import Array
 from .scene_fit import LARGE_MISFIT, SMALL_MISFIT, Fit, Subspace, best_fit
 from .sky_grid import Sky, sky_of
@@ -47,7 +46,7 @@ class Directions(list[Direction]):
 
     def __init__(self, found: Iterable[Direction] = (), sources: int = 0, notes: Iterable[str] = ()) -> None:
         self.extend(found)
-        self.sources, self.notes = sources, tuple(notes)
+        self.sources, self.notes = sources, tuple(dict.fromkeys(notes)) if notes else ()
 
     def __repr__(self) -> str:
         return f"Directions({list(self)}, sources={self.sources}, notes={self.notes})"
@@ -57,14 +56,12 @@ def find_directions(
     iq: ArrayLike, array: Array, count: int | None = None, calibration: Calibration | None = None
 ) -> Directions:
     """Count and locate the sources in ``(channels, n)`` samples. ``count`` asks for so many directions."""
-    samples = as_channels(iq)
-    measured = measure(samples, _checked(array))
+    measured = measure(iq, _checked(array))
     response = _response(calibration, measured)
     if calibration is not None and calibration.skewed:
-        samples = calibration.align(samples)
-        measured = measure(samples, array, clipping_ok=True)
-    mean = channel_means(*as_values(samples))
-    return _locate(measured, mean, array, count, response)
+        iq = calibration.align(iq)
+        measured = measure(iq, array, clipping_ok=True)
+    return _locate(measured, channel_means(*complex_values(iq)), array, count, response)
 
 
 def directions_from_covariance(
@@ -133,7 +130,7 @@ def _locate(
             f"Plane waves leave {min(fit.misfit / fit.rank, 1):.1%} of the signal unexplained, so"
             f" directions may be off: {causes}, or sources are coherent (an echo)."
         )
-    return Directions(found, sources, dict.fromkeys(notes))
+    return Directions(found, sources, notes)
 
 
 def _subspace(

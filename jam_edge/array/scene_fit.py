@@ -6,8 +6,6 @@ The eigenvalues are only a first guess: coherent sources share one, and a wideba
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..samples import ComplexArray, FloatArray
 from .sky_grid import Sky
 from .wave_fit import fit_waves
@@ -73,8 +71,8 @@ def _merged(space: Subspace, fit: Fit) -> bool:
         for other in fit.waves[:index]:
             apart = math.dist(one[3:], other[3:])
             if apart < step:
-                phases = space.sky.grid.slopes @ np.subtract(one[3:], other[3:])
-                if np.mean(phases**2) < _SAME_WAVE or apart**2 < 9 * (one[2] + other[2]):
+                phases = space.sky.grid.slopes.dot([a - b for a, b in zip(one[3:], other[3:], strict=True)])
+                if phases.dot(phases) < _SAME_WAVE * len(phases) or apart**2 < 9 * (one[2] + other[2]):
                     return True
     return False
 

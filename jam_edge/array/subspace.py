@@ -130,7 +130,8 @@ def channel_means(values: AnyArray, scale: float) -> ComplexArray:
     length = values.shape[1] // 2
     means = np.empty(len(values), np.complex128)
     for channel in range(len(values)):
-        row, real, imag = values[channel], 0.0, 0.0
+        row = values[channel]
+        real = imag = row[0] * 0  # 64 bits, and integers stay integers, which add faster
         for n in range(length):
             real += row[2 * n]
             imag += row[2 * n + 1]
