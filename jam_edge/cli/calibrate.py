@@ -65,14 +65,14 @@ def calibrate(
     from ..recordings.reading import read
 
     if recording:
-        source = read(recording, rate, format)
+        source, epoch = read(recording, rate, format), None
         refuse_overwrite(output, recording, *source.files)
     else:
         refuse_overwrite(output, *filter(None, [scenario]))
-        source = _capture(radio_name or "sim", scenario, level, cabled, seed)
+        source, epoch = _capture(radio_name or "sim", scenario, level, cabled, seed)
     samples = source.section(0, calibrating.MAX_SAMPLES)
     calibration = calibrating.calibrate(
-        samples, source.sample_rate, source.center_frequency, reference=reference
+        samples, source.sample_rate, source.center_frequency, reference=reference, epoch=epoch
     )
     calibration.save(output)
     if as_json:
@@ -84,7 +84,10 @@ def calibrate(
         click.echo("\n".join(["", *calibration.notes, f"Wrote {click.format_filename(output)}{origin}"]))
 
 
-def _capture(name: str, scenario: Path | None, level: float, cabled: bool, seed: int) -> "Recording":
+def _capture(
+    name: str, scenario: Path | None, level: float, cabled: bool, seed: int
+) -> "tuple[Recording, str | None]":
+    """A capture of noise from the radio's own DAC, and the radio's epoch."""
     from ..radio.opening import open_radio
     from ..signals.scenario import load_scenario
     from ..signals.waveforms import waveform
@@ -94,7 +97,7 @@ def _capture(name: str, scenario: Path | None, level: float, cabled: bool, seed:
         rate, loop = radio.sample_rate, min(_SAMPLES, radio.max_loop)
         noise = waveform("band_noise", rate, seed, loop, frequency=0, bandwidth=_BANDWIDTH * rate)
         radio.play(noise, level_dbfs=level)
-        return radio.capture(min(_SAMPLES, radio.max_capture))
+        return radio.capture(min(_SAMPLES, radio.max_capture)), radio.epoch
 
 
 def _table(calibration: "Calibration") -> Table:

@@ -36,6 +36,15 @@ def test_a_scenarios_calibration_puts_its_jammer_in_place(capsys):
     assert (found.azimuth, found.elevation) == pytest.approx((120, 35), abs=2)
 
 
+def test_the_radios_epoch_is_stored(monkeypatch):
+    with je.open_radio("sim") as radio:
+        monkeypatch.setattr(type(radio), "epoch", "first start")
+    assert run(["calibrate", "-o", "cal.json"]) == 0
+    with pytest.raises(je.JamEdgeError, match="stale"):
+        je.Calibration.load("cal.json").check(4, epoch="second start")
+    assert je.Calibration.load("cal.json").epoch == "first start"
+
+
 def test_a_recorded_tone(capsys):
     noise = np.random.default_rng(0).normal(0, 0.001, (2, 8192)).view(complex)
     iq = np.outer([0.1, -0.2], np.exp(0.77j * np.arange(4096))) + noise
