@@ -91,7 +91,7 @@ def nulling(
 ) -> None:
     """Null steering: PSO + DNN, power inversion, MVDR and our DNN.
 
-    The whole study takes 10 to 15 core-minutes. If it is stopped, the same command resumes it.
+    With --bfloat16 it takes about 5 core-minutes. If it is stopped, the same command resumes it.
     """
     need_extra()
     from .nulling_study import benchmark, claims, report, results, runner
