@@ -66,8 +66,7 @@ class Core:
         if not self._converters.receiving:  # no samples come, so the packet never ends
             self._values[reg.CAPTURE_STATUS] = reg.CaptureStatus.BUSY
             return
-        source_on = self.playing and self._converters.transmitting
-        samples = self._bench.capture(length, source_on=source_on, detuning=self._converters.detuning)
+        samples = self._converters.capture(self._bench, length, self.playing)
         beats = samples.view(np.uint32).transpose(1, 0, 2).ravel()
         if not self._dma.accept(beats.view(np.uint8)):
             self._values[reg.CAPTURE_STATUS] = reg.CaptureStatus.BUSY | reg.CaptureStatus.OVERFLOW

@@ -6,6 +6,8 @@ Like the stock library, it has no calls for multi-tile synchronization.
 from collections.abc import Mapping
 from typing import Any
 
+from ...samples import AnyArray
+from ...signals.bench import Bench
 from ..converters import INTERNAL_PLL, PLL_LOCKED
 from ..design import Board, Port
 from .xrfclk import ClockChips
@@ -153,6 +155,10 @@ class Converters:
         """Where each channel sees the DAC's 0 Hz."""
         up = self.dac_tiles[self._board.dac.tile].blocks[self._board.dac.block].shift_hz
         return [up + self.adc_tiles[port.tile].blocks[port.block].shift_hz for port in self._board.adcs]
+
+    def capture(self, bench: Bench, length: int, playing: bool) -> AnyArray:
+        """What the ADCs give next, as int16 shaped ``(channels, length, 2)``."""
+        return bench.capture(length, source_on=playing and self.transmitting, detuning=self.detuning)
 
 
 class RFdc:
