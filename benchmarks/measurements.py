@@ -4,9 +4,9 @@ import sys
 from collections import defaultdict
 
 import numpy as np
-from jam_edge.quantize.receivers import log_uniform
 
 import jam_edge as je
+from jam_edge.quantize.receivers import log_uniform
 from jam_edge.signals.receiver import Receiver
 
 N = 32768

@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 import onnx
 import onnxruntime
-from jam_edge.quantize.beamformer.scenes import Scenes, depth_db, draw_scenes, sinr_loss_db
-from jam_edge.quantize.beamformer.wideband import draw_wideband
 from timing import race
 
 import jam_edge as je
 from jam_edge.array.weights import weights_from_covariance
+from jam_edge.quantize.beamformer.scenes import Scenes, depth_db, draw_scenes, sinr_loss_db
+from jam_edge.quantize.beamformer.wideband import draw_wideband
 
 SCENES = 2000
 LOADINGS = (0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)  # over the true noise power

@@ -6,13 +6,13 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+
+import jam_edge as je
+from jam_edge.model_file import SHIPPED
 from jam_edge.quantize.evaluation import Trial, calibration_error, share_right, trials
 from jam_edge.quantize.interferers import FAMILIES
 from jam_edge.quantize.outliers import HELD_OUT, TAUGHT
 from jam_edge.quantize.scenes import interferer
-
-import jam_edge as je
-from jam_edge.model_file import SHIPPED
 from jam_edge.recognition.blocks import BLOCK
 from jam_edge.signals.receiver import Receiver
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from jam_edge.quantize.beamformer.scenes import draw_scenes, sample_covariance, sinr_loss_db
 
 from jam_edge.array.covariance import covariance
 from jam_edge.array.network import load_layers, network_weights
 from jam_edge.model_file import open_session
+from jam_edge.quantize.beamformer.scenes import draw_scenes, sample_covariance, sinr_loss_db
 
 
 def test_drawn_covariances_scatter_like_measured_ones():

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from jam_edge.quantize.beamformer.scenes import complex_noise, draw_scenes
 
 import jam_edge as je
 from jam_edge.array.channels import measure
 from jam_edge.array.weights import weights_from_covariance
+from jam_edge.quantize.beamformer.scenes import complex_noise, draw_scenes
 
 ARRAY, LOOK = je.Array.circular(4), (40, 70)
 

@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from jam_edge.quantize.beamformer.scenes import complex_noise, depth_db, draw_scenes, sinr_loss_db
-from jam_edge.quantize.beamformer.wideband import draw_wideband
 
 import jam_edge as je
 from jam_edge.array import network
@@ -13,6 +11,8 @@ from jam_edge.array.covariance import covariance
 from jam_edge.array.eigen import decompose
 from jam_edge.array.weights import weights_from_covariance
 from jam_edge.model_file import SHIPPED, open_session
+from jam_edge.quantize.beamformer.scenes import complex_noise, depth_db, draw_scenes, sinr_loss_db
+from jam_edge.quantize.beamformer.wideband import draw_wideband
 
 
 @pytest.fixture
