@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from jam_edge.report.look import STYLE, WIDTH, as_picture
 from jam_edge.report.parts import Picture
-from jam_edge.report.plots import _STYLE, _WIDTH, _picture
 from jam_edge.samples import ComplexArray, FloatArray
 
 from .benchmark import METHODS, OURS, Case
@@ -26,8 +26,8 @@ _LINES = {
 
 @contextmanager
 def _panels(count: int, height: float, **shared: Any) -> Iterator[tuple[Figure, Any]]:
-    with style.context(_STYLE):
-        figure = Figure((_WIDTH, height), layout="constrained")
+    with style.context(STYLE):
+        figure = Figure((WIDTH, height), layout="constrained")
         yield figure, figure.subplots(1, count, squeeze=False, **shared)[0]
 
 
@@ -50,7 +50,7 @@ def cuts(case: Case, weights: Mapping[str, ComplexArray]) -> Picture:
             axes.grid()
         left.set(xlabel=f"Azimuth (°), at {elevation}° elevation", ylabel="Gain below the peak (dB)")
         right.set(xlabel=f"Elevation (°), at {azimuth}° azimuth")
-        return _picture(figure, "Each method's pattern in two cuts, with the jammers marked")
+        return as_picture(figure, "Each method's pattern in two cuts, with the jammers marked")
 
 
 def surfaces(weights: Mapping[str, ComplexArray]) -> Picture:
@@ -66,7 +66,7 @@ def surfaces(weights: Mapping[str, ComplexArray]) -> Picture:
             axes.set(xticks=range(0, 181, 45), yticks=range(0, 91, 30), zticks=range(-80, 1, 20))
             axes.view_init(18, -65)
             axes.set_box_aspect(None, zoom=0.88)
-        return _picture(figure, "Patterns over azimuth and elevation")
+        return as_picture(figure, "Patterns over azimuth and elevation")
 
 
 def distributions(results: Results, conditions: Sequence[object]) -> Picture:
@@ -82,7 +82,7 @@ def distributions(results: Results, conditions: Sequence[object]) -> Picture:
             axes.grid()
         panels[0].set_ylabel("Scenes (%)")
         figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=4, frameon=False)
-        return _picture(figure, "The distribution of each method's SINR loss")
+        return as_picture(figure, "The distribution of each method's SINR loss")
 
 
 def search_progress(results: Results) -> Picture:
@@ -98,4 +98,4 @@ def search_progress(results: Results) -> Picture:
         axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
         axes.grid()
         figure.legend(loc="outside right center", frameon=False)
-        return _picture(figure, "The hyperparameter search")
+        return as_picture(figure, "The hyperparameter search")
