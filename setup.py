@@ -2,7 +2,7 @@
 
 from setuptools import find_packages, setup
 
-FOLDERS = ["quantize"]
+FOLDERS = ["quantize", "overlays"]
 
 setup(
     packages=find_packages(include=["jam_edge*"])

@@ -1,0 +1,1 @@
+"""Our overlay: the core in Amaranth, and its build for Vivado."""
