@@ -1,6 +1,7 @@
 """Opens a radio by name. pynq is imported only for the radios that need it."""
 
 import os
+from importlib import import_module
 from numbers import Integral
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from .guarded import GuardedRadio
 from .protocol import Radio
 from .sim import SimBackend
 
-RADIOS = ("sim", "emulated", "board")
+RADIOS = ("sim", "emulated", "board", "emulated:mts", "emulated:base", "board:mts", "board:base")
 
 _PYNQ_MARKER = Path("/proc/device-tree/chosen/pynq_board")  # how pynq itself knows that it is on a board
 
@@ -32,21 +33,60 @@ def open_radio(
     ``seed`` fixes the bench model of the first two, and ``scenario`` gives it an array and a sky.
     A board loads ``bitfile``, by default the path in ``JAM_EDGE_BITFILE``, and transmits only if
     ``cabled=True`` states that its output is cabled or shielded.
+    ``":mts"`` or ``":base"`` after the last two names selects one of AMD's prebuilt overlays.
     """
     if name not in RADIOS:
         raise JamEdgeError(f"There is no radio called {name!r}: choose from {', '.join(RADIOS)}.")
     if not isinstance(seed, Integral) or seed < 0:
         raise JamEdgeError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    if name == "board":
-        if scenario is not None:
-            raise JamEdgeError("A scenario's sky exists only in software: use the sim or the emulated radio.")
-        return GuardedRadio(_board(bitfile), may_transmit=cabled is True)
-    if bitfile is not None:
+    kind, _, overlay = name.partition(":")
+    if kind == "board" and scenario is not None:
+        raise JamEdgeError("A scenario's sky exists only in software: use the sim or the emulated radio.")
+    if kind != "board" and bitfile is not None:
         raise JamEdgeError(f"The {name} radio loads no bitfile: leave it out, or open the board.")
     if scenario is not None and not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
-    bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=scenario)
-    return GuardedRadio(SimBackend(bench) if name == "sim" else _emulated(bench))
+    if kind == "board":
+        _require_board()
+    elif kind == "emulated":
+        _require_pynq()
+    if overlay:
+        from .prebuilt.opening import open_prebuilt
+
+        backend = open_prebuilt(
+            overlay, emulated=kind == "emulated", seed=seed, scenario=scenario, bitfile=bitfile
+        )
+    elif kind == "board":
+        backend = _board(bitfile)
+    else:
+        bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=scenario)
+        backend = SimBackend(bench) if kind == "sim" else _emulated(bench)
+    return GuardedRadio(backend, may_transmit=kind != "board" or cabled is True)
+
+
+def _require_pynq() -> None:
+    try:
+        import_module("pynq")
+    except ImportError as error:
+        raise JamEdgeError(
+            "The emulated radio needs pynq: install the extra with pip install 'jam_edge[emulator]', "
+            "on Linux with Python 3.12 or older, or use the sim radio."
+        ) from error
+
+
+def _require_board() -> None:
+    if not _PYNQ_MARKER.exists():
+        raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
+    if os.environ.get("BOARD", RFSOC4X2.name) != RFSOC4X2.name:
+        raise JamEdgeError(f"The overlay is for the {RFSOC4X2.name}, but this is a {os.environ['BOARD']}.")
+    try:
+        for module in ("xrfclk", "xrfdc"):
+            import_module(module)
+        _ = import_module("pynq").Device.active_device
+    except (ImportError, RuntimeError, OSError) as error:
+        raise JamEdgeError(
+            f"PYNQ's RFSoC drivers did not load ({error}): run as root, in the image's pynq-venv."
+        ) from error
 
 
 def _emulated(bench: Bench) -> Backend:
@@ -55,35 +95,20 @@ def _emulated(bench: Bench) -> Backend:
             f"The emulated board has {CAPABILITIES.channels} inputs, but the scenario's array has "
             f"{len(bench.channels)} elements: use the sim radio."
         )
-    try:
-        from .driver import OverlayBackend
-        from .emulator.device import EmulatedDevice
-    except ImportError as error:
-        raise JamEdgeError(
-            "The emulated radio needs pynq: install the extra with pip install 'jam_edge[emulator]', "
-            "on Linux with Python 3.12 or older, or use the sim radio."
-        ) from error
+    from .driver import OverlayBackend
+    from .emulator.device import EmulatedDevice
+
     return OverlayBackend(EmulatedDevice(bench).platform())
 
 
 def _board(bitfile: PathLike | None) -> Backend:
-    if not _PYNQ_MARKER.exists():
-        raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
-    if os.environ.get("BOARD", RFSOC4X2.name) != RFSOC4X2.name:
-        raise JamEdgeError(f"The overlay is for the {RFSOC4X2.name}, but this is a {os.environ['BOARD']}.")
     if not (bitfile := bitfile or os.environ.get("JAM_EDGE_BITFILE")):
         raise JamEdgeError("The board needs the overlay's .bit file: set JAM_EDGE_BITFILE, or pass bitfile=.")
-    try:
-        import pynq
-        import xrfclk
-        import xrfdc
+    import pynq
+    import xrfclk
+    import xrfdc
 
-        device = pynq.Device.active_device
-    except (ImportError, RuntimeError, OSError) as error:
-        raise JamEdgeError(
-            f"PYNQ's RFSoC drivers did not load ({error}): run as root, in the image's pynq-venv."
-        ) from error
     from .bring_up import Platform
     from .driver import OverlayBackend
 
-    return OverlayBackend(Platform(device, xrfdc, xrfclk, Path(bitfile).resolve()))
+    return OverlayBackend(Platform(pynq.Device.active_device, xrfdc, xrfclk, Path(bitfile).resolve()))
