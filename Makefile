@@ -27,5 +27,5 @@ $(LIGHT)/installed: pyproject.toml setup.py
 
 $(FULL)/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv $(FULL)
-	$(FULL)/bin/python -m pip install --quiet torch==2.13.0 --editable '.[dev,emulator,train,fftw,gateware]'
+	$(FULL)/bin/python -m pip install --quiet torch==2.13.0 --editable '.[dev,emulator,notebooks,train,fftw,gateware]'
 	touch $@

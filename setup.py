@@ -2,7 +2,7 @@
 
 from setuptools import find_packages, setup
 
-FOLDERS = ["quantize", "overlays"]
+FOLDERS = ["quantize", "notebooks", "overlays"]
 
 setup(
     packages=find_packages(include=["jam_edge*"])

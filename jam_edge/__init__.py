@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .excision.stream import excise as excise
     from .gnss.acquisition import Satellite as Satellite
     from .gnss.acquisition import acquire_gps as acquire_gps
+    from .live import LiveView as LiveView
     from .radio.opening import open_radio as open_radio
     from .radio.protocol import Radio as Radio
     from .recognition.classifier import Classifier as Classifier
@@ -33,6 +34,7 @@ _HOMES = {
     "Classifier": "recognition.classifier",
     "Exciser": "excision.stream",
     "JamEdgeError": "errors",
+    "LiveView": "live",
     "Radio": "radio.protocol",
     "Recording": "recordings.recording",
     "Satellite": "gnss.acquisition",

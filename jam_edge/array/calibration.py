@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..files import PathLike
 from ..samples import ComplexArray, as_channels, check_rate, to_float
@@ -21,7 +22,7 @@ _SAME = 1e-6
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Drawable):
     """Channel ``k`` gives ``response[k]`` times what the reference does, ``delay[k]`` seconds later.
 
     ``phase`` is in degrees at the centre frequency, and ``polarity`` is -1 where a further 180° applies.

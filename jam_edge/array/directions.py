@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..samples import ComplexArray
 from .calibration import Calibration
@@ -41,7 +42,7 @@ class Direction:
     aliases: tuple[Bearing, ...] = ()
 
 
-class Directions(list[Direction]):
+class Directions(list[Direction], Drawable):
     """A list, strongest first. ``sources`` also counts those that could not be located."""
 
     def __init__(self, found: Iterable[Direction] = (), sources: int = 0, notes: Iterable[str] = ()) -> None:

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from ..files import refuse_overwrite
-from ..report.parts import Table
 from . import options
 from .output import print_json, print_table
 
 if TYPE_CHECKING:
-    from ..array.calibration import Calibration
     from ..recordings.recording import Recording
 
 _SAMPLES = 65536
@@ -63,6 +61,7 @@ def calibrate(
 
     from ..array import calibrating
     from ..recordings.reading import read
+    from ..report.arrays import calibration_table
 
     if recording:
         source, epoch = read(recording, rate, format), None
@@ -79,7 +78,7 @@ def calibrate(
         for channel, record in enumerate(calibration.channel_records()):
             print_json({"channel": channel, **record} | ({} if calibration.has_delays else {"delay": None}))
     else:
-        print_table(_table(calibration))
+        print_table(calibration_table(calibration))
         origin = "" if recording else f", from the {radio_name or 'sim'} radio"
         click.echo("\n".join(["", *calibration.notes, f"Wrote {click.format_filename(output)}{origin}"]))
 
@@ -98,18 +97,3 @@ def _capture(
         noise = waveform("band_noise", rate, seed, loop, frequency=0, bandwidth=_BANDWIDTH * rate)
         radio.play(noise, level_dbfs=level)
         return radio.capture(min(_SAMPLES, radio.max_capture)), radio.epoch
-
-
-def _table(calibration: "Calibration") -> Table:
-    columns = "Channel", "Gain", "Phase", "Delay", "Polarity"
-    rows = [
-        (
-            str(channel),
-            f"{calibration.gain_db[channel]:+.2f} dB",
-            f"{calibration.phase[channel]:+.1f}°",
-            f"{calibration.delay[channel] * 1e9:+,.2f} ns" if calibration.has_delays else "unknown",
-            "normal" if calibration.polarity[channel] > 0 else "inverted",
-        )
-        for channel in range(len(calibration))
-    ]
-    return Table(columns, rows, numeric=columns[:4])

@@ -7,6 +7,7 @@ from numbers import Real
 
 from numpy.typing import ArrayLike
 
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..recordings.recording import Recording
 from ..samples import AnyArray, as_channels, check_rate, to_float
@@ -28,6 +29,10 @@ class Satellite:
     cn0_dbhz: float
 
 
+class Satellites(list[Satellite], Drawable):
+    """A list, strongest first."""
+
+
 def acquire_gps(
     iq: ArrayLike,
     sample_rate: float,
@@ -37,7 +42,7 @@ def acquire_gps(
     false_alarm: float = 1e-3,
     milliseconds: float = 20,
     prns: Iterable[int] = PRNS,
-) -> list[Satellite]:
+) -> Satellites:
     """Return the satellites in the first ``milliseconds`` of the first channel, strongest first.
 
     ``intermediate_frequency`` is where L1 lies in the samples: by default 0 Hz for IQ, and a quarter of the
@@ -69,7 +74,7 @@ def acquire_gps(
         rest -= replica.signal
         code_phase = replica.delay / PERIOD % 1 * per_period
         satellites.append(Satellite(replica.prn, replica.doppler, code_phase, 10 * math.log10(cn0)))
-    return sorted(satellites, key=lambda satellite: -satellite.cn0_dbhz)
+    return Satellites(sorted(satellites, key=lambda satellite: -satellite.cn0_dbhz))
 
 
 def l1_offset(recording: Recording) -> float | None:

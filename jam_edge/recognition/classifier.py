@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..files import PathLike, atomic_write
 from ..model_file import SHIPPED, open_session, read_model, with_settings
@@ -42,7 +43,7 @@ class Finding(NamedTuple):
     chances: list[float]
 
 
-class Classifier:
+class Classifier(Drawable):
     """Names and measures interference. It never changes, and threads may share it."""
 
     def __init__(self, model: bytes, name: str = "The model") -> None:

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..drawable import Drawable
+
 LABELS = ("clean", "cw", "am", "noise_am", "band_noise", "multitone", "chirp", "pulsed_noise", "unknown")
 
 
@@ -15,7 +17,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Drawable):
     """A label, the probability that it is right, and measurements (``None`` where one does not apply).
 
     Frequencies are in Hz from the centre of the band, or from 0 Hz for real samples.

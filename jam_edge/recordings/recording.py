@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..samples import AnyArray, as_channels, check_rate, is_paired, to_float
 
 
-class Recording:
+class Recording(Drawable):
     """A capture or a file. ``raw`` holds the samples as stored, in the layout of ``jam_edge.samples``."""
 
     files: tuple[Path, ...] = ()  # where it was read from, so that no output replaces them

@@ -8,7 +8,7 @@ from ..dsp.spectrum import psd, spectrogram
 from ..recognition.verdict import Verdict
 from ..recordings.recording import Recording
 from ..samples import AnyArray, FloatArray
-from .parts import Badge, Card
+from .parts import Badge, Card, Picture
 from .plots import spectrum_and_waterfall
 from .wording import measurements
 
@@ -17,22 +17,24 @@ _PERIODS = 6  # of a sweep or pulse train, in a waterfall
 
 def verdict_card(title: str, badge: Badge, excerpt: Recording, verdict: Verdict) -> Card:
     """The spectrum and waterfall of the first channel of a short recording, under its measurements."""
+    picture = excerpt_picture(excerpt, verdict.sweep_period or verdict.pulse_period)
+    return Card(title, picture, measurements(verdict), badge)
+
+
+def excerpt_picture(excerpt: Recording, period: float | None = None) -> Picture:
+    """The spectrum and waterfall of the first channel of a short recording."""
     rate = excerpt.sample_rate
     raw = excerpt.section(0, excerpt.samples, channel=0)
     frequencies, density = psd(raw, rate, bins=min(1024, len(raw) // 8), overlap=0.5)
 
     # A fast sweep blurs into a band unless the waterfall zooms in on a few periods.
-    period = verdict.sweep_period or verdict.pulse_period
     shown = min(max(round(_PERIODS * period * rate), 512), len(raw)) if period else len(raw)
     bins = 2 ** round(math.log2(math.sqrt(shown)) - 0.25)
     columns, waterfall = _waterfall(raw[:shown], rate, bins)
     if not excerpt.is_complex:
         waterfall, density = waterfall[:, columns >= 0], density[frequencies >= 0]
         columns, frequencies = columns[columns >= 0], frequencies[frequencies >= 0]
-    picture = spectrum_and_waterfall(
-        frequencies, decibels(density), columns, decibels(waterfall), shown / rate
-    )
-    return Card(title, picture, measurements(verdict), badge)
+    return spectrum_and_waterfall(frequencies, decibels(density), columns, decibels(waterfall), shown / rate)
 
 
 def _waterfall(raw: AnyArray, rate: float, bins: int) -> tuple[FloatArray, FloatArray]:

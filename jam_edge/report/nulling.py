@@ -3,6 +3,7 @@
 from ..array.directions import Directions
 from ..dsp.spectrum import psd
 from ..workflows.nulling import Nulling, View
+from .arrays import direction_marks, directions_table
 from .parts import Card, Report, Row, Section, Table
 from .satellites import comparison_picture, comparison_table
 from .wording import VERDICT_COLUMNS, VERDICT_NUMBERS, count, label_badge, quantity, rate, verdict_cells
@@ -21,7 +22,7 @@ def nulling_summary(nulling: Nulling) -> str:
 
 def nulling_tables(nulling: Nulling) -> list[Table]:
     """Verdicts, directions and satellites: those that there are."""
-    tables = _verdicts(nulling), _directions(nulling.directions), _satellites(nulling)
+    tables = _verdicts(nulling), directions_table(nulling.directions), _satellites(nulling)
     return [table for table in tables if table]
 
 
@@ -73,16 +74,12 @@ def _sky(nulling: Nulling, found: Directions) -> Section:
         nulling.beamformer.calibration,
     )
     assert array is not None  # there are no directions without one
-    marks = {
-        "Jammer": [(d.azimuth, d.elevation, str(number)) for number, d in enumerate(found, 1)],
-        "Alias": [(*alias, str(number)) for number, d in enumerate(found, 1) for alias in d.aliases],
-        "Look": [(*look, "")] if look else [],
-    }
+    marks = direction_marks(found) | {"Look": [(*look, "")] if look else []}
     weights = (nulling.weights.T * calibration.response.conj()).T if calibration else nulling.weights
     caveat = "The array is not calibrated, so mismatch moves the directions, though not the real nulls."
     card = Card("Gain over the sky", sky_map(array, weights, marks))
     return Section(
-        "Where the interference comes from", "" if calibration else caveat, _directions(found), [card]
+        "Where the interference comes from", "" if calibration else caveat, directions_table(found), [card]
     )
 
 
@@ -94,21 +91,6 @@ def _verdicts(nulling: Nulling) -> Table | None:
         if view.verdict
     ]
     return Table(("Signal", "Label", *VERDICT_COLUMNS), rows, VERDICT_NUMBERS) if rows else None
-
-
-def _directions(found: Directions | None) -> Table | None:
-    columns = ("Source", "Azimuth", "Elevation", "JNR", "Remark")
-    rows = [
-        (
-            str(number),
-            f"{d.azimuth:.1f}°",
-            f"{d.elevation:.1f}°",
-            f"{d.jnr_db:.1f} dB",
-            "ambiguous" * d.ambiguous,
-        )
-        for number, d in enumerate(found or (), 1)
-    ]
-    return Table(columns, rows, columns[1:4]) if rows else None
 
 
 def _satellites(nulling: Nulling) -> Table | None:

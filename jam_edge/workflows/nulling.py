@@ -11,6 +11,7 @@ from ..array.combining import combine
 from ..array.directions import Directions, find_directions
 from ..array.geometry import Array
 from ..array.weights import null_weights
+from ..drawable import Drawable
 from ..errors import JamEdgeError
 from ..gnss.acquisition import Satellite, acquire_gps
 from ..radio.protocol import Radio
@@ -101,7 +102,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Nulling:
+class Nulling(Drawable):
     """The loudest stretch of a recording, on one antenna and after the weights."""
 
     beamformer: Beamformer
