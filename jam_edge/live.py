@@ -44,7 +44,7 @@ class LiveView:
         self.frames = 0
         self._name, self._classifier = name, classifier or Classifier.load()
         self._open: Callable[[], Radio] = partial(open_radio, name, **options)
-        self._may_play = name != "board" or options.get("cabled") is True
+        self._may_play = not name.startswith("board") or options.get("cabled") is True
         self._stopping = threading.Event()
         self._worker: threading.Thread | None = None
         self._radio = self._open()
