@@ -3,7 +3,7 @@ PYTHON ?= python3
 LIGHT := .venv
 FULL := .venv-dev
 
-.PHONY: demo test lint dev
+.PHONY: demo test test-arm test-py310 test-numpy2 lint dev
 
 # The main job, on the light install.
 demo: $(LIGHT)/installed
@@ -11,6 +11,16 @@ demo: $(LIGHT)/installed
 
 test: dev
 	$(FULL)/bin/python -m pytest
+
+# The runtime elsewhere: see docs/testing.md. TESTS narrows the last two.
+test-arm: $(LIGHT)/installed
+	tests/lanes/arm.sh $(LIGHT)/bin/python
+
+test-py310: dev
+	tests/lanes/py310.sh $(FULL)/bin/python $(TESTS)
+
+test-numpy2:
+	tests/lanes/numpy2.sh $(PYTHON) $(TESTS)
 
 lint: dev
 	$(FULL)/bin/ruff check .

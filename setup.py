@@ -2,7 +2,7 @@
 
 from setuptools import find_packages, setup
 
-FOLDERS = ["quantize", "notebooks", "overlays"]
+FOLDERS = ["quantize", "notebooks", "overlays", "board_scripts"]
 
 setup(
     packages=find_packages(include=["jam_edge*"])

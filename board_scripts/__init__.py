@@ -1,0 +1,1 @@
+"""Installing on a board, from a host."""
