@@ -1,6 +1,7 @@
 """A deployment, as the host sees it: probe, gather, upload, install."""
 
 import io
+import signal
 import tarfile
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -26,6 +27,7 @@ _FAILURES: dict[int, str] = {
     Stage.SELFTEST: f"The self-test failed, {_KEPT}: fix what it names, or install anyway with --radio sim.",
     Stage.SWITCH: f"Switching releases failed, {_KEPT}: see the lines above.",
     Stage.NOTEBOOKS: "jam_edge is installed, but its notebooks are not: name their folder with --notebooks.",
+    128 + signal.SIGINT: "Interrupted: the board has either the old or the new install.",
     SSH_FAILED: "The connection was lost, and the board has either the old or the new install: deploy again.",
 }
 _NO_ROOT = (

@@ -19,7 +19,9 @@ from enum import IntEnum
 from pathlib import Path
 
 HOME = Path(sys.prefix, "share", "jam_edge").resolve()
-CURRENT, PREVIOUS, RELEASES, WHEELS = (HOME / name for name in ("current", "previous", "releases", "wheels"))
+RELEASES, WHEELS = HOME / "releases", HOME / "wheels"
+# Links to releases. The latest stays even if its self-test failed, so that another try is quick.
+CURRENT, PREVIOUS, LATEST = HOME / "current", HOME / "previous", HOME / "latest"
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info)
 COMMAND = "from jam_edge.cli.main import main; main()"
 
@@ -80,7 +82,15 @@ def build(release: Path, wheel: Path, overlay: list[Path]) -> None:
     venv.create(release, clear=True, symlinks=True)
     image = [entry for entry in sys.path if entry and HOME not in Path(entry).parents]
     (release / SITE / "image.pth").write_text("\n".join(image))
-    pip = [release / "bin/python", "-I", "-m", "pip", "--isolated", "--disable-pip-version-check", "install"]
+    pip = [
+        str(release / "bin/python"),
+        "-I",
+        "-m",
+        "pip",
+        "--isolated",
+        "--disable-pip-version-check",
+        "install",
+    ]
     options = ["--quiet", "--no-cache-dir", "--no-warn-script-location", "--no-index", "--find-links"]
     environment = os.environ | {"PIP_CONFIG_FILE": os.devnull, "PIP_ROOT_USER_ACTION": "ignore"}
     limits = wheel.with_name("limits.txt")
@@ -113,13 +123,12 @@ def switch(release: Path) -> None:
     if CURRENT.resolve() != release:
         if CURRENT.exists():
             point(PREVIOUS, CURRENT.resolve())
-        subprocess.run(["sync", "--file-system", release], check=True)
         point(CURRENT, release)
 
 
 def prune() -> None:
-    """Remove every release but the current one and the one before."""
-    for release in set(RELEASES.iterdir()) - {CURRENT.resolve(), PREVIOUS.resolve()}:
+    """Remove every release that no link names."""
+    for release in set(RELEASES.iterdir()) - {link.resolve() for link in (CURRENT, PREVIOUS, LATEST)}:
         (release / "complete").unlink(missing_ok=True)
         shutil.rmtree(release, ignore_errors=True)
 
@@ -164,10 +173,12 @@ def install(upload: Path, radio: str, notebooks: str) -> None:
             hook_in()
         with stage(Stage.WARM_UP, "Compiling the DSP kernels"):
             run_in(release, "-m", "jam_edge.board_scripts.warm_up")
+            subprocess.run(["sync", "--file-system", release], check=True)
+            (release / "complete").touch()
+            point(LATEST, release)
     with stage(Stage.SELFTEST, f"Testing the {radio} radio, with the DAC off"):
         run_in(release, "-c", COMMAND, "selftest", f"--radio={radio}", "--no-transmit")
     with stage(Stage.SWITCH, "Switching to this release"):
-        (release / "complete").touch()
         switch(release)
     user = Path(f"~{os.environ.get('SUDO_USER', '')}").expanduser()
     parent = user / (notebooks or os.environ.get("PYNQ_JUPYTER_NOTEBOOKS", "jupyter_notebooks"))

@@ -137,14 +137,13 @@ def test_install_repeat_failure_and_upgrade(deploy, board, index, tmp_path):
     board.write("broken")
     assert "Error: The self-test failed" in deploy(*board.options, fails=True)
     assert board.says() == f"one {working}"
-    assert list((board.home / "releases").iterdir()) == [first]
     assert (board.notebooks / "first.ipynb").read_text() == "first one"
 
     board.write("two")
     deploy(*board.options)
     name, *_, bitfile = board.says().split(" ", 5)
     assert name == "two" and Path(bitfile).with_suffix(".hwh").read_text() == "hwh"
-    assert (board.home / "previous").resolve() == first
+    assert set((board.home / "releases").iterdir()) == {first, (board.home / "current").resolve()}
     assert (board.notebooks / "live.ipynb").read_text() == "my work"
     assert sorted(path.read_text() for path in board.notebooks.iterdir()) == [
         "first two",
