@@ -1,0 +1,1 @@
+"""Drivers for AMD's prebuilt overlays, which need no Vivado."""
