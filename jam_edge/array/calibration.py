@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import EllipsisType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -102,9 +103,12 @@ class Calibration(Drawable):
         channels: int,
         sample_rate: float | None = None,
         center_frequency: float | None = None,
-        epoch: str | None = None,
+        epoch: str | EllipsisType | None = ...,
     ) -> None:
-        """Refuse samples that this calibration does not describe. ``None`` means unknown, and passes."""
+        """Refuse samples that this calibration does not describe. What is left out passes.
+
+        So does ``None``, except as an epoch: there it means a radio that is the same at every start.
+        """
         if channels != len(self):
             raise JamEdgeError(
                 f"The calibration is for {len(self)} channels, not {channels}: calibrate again."
@@ -118,7 +122,7 @@ class Calibration(Drawable):
                     f"The calibration is for a {name} of {ours / 1e6:.9g} MHz, not {theirs / 1e6:.9g} MHz:"
                     " calibrate again with these settings."
                 )
-        if epoch is not None and epoch != self.epoch:
+        if epoch is not ... and epoch != self.epoch:
             raise JamEdgeError(
                 "The calibration is stale, as the radio's channels have restarted since: calibrate again."
             )

@@ -13,7 +13,18 @@ from ..errors import JamEdgeError
 _GROUP = "jam_edge.commands"
 _BUILT_IN = {
     name: EntryPoint(name, f"jam_edge.cli.{name}:{name}", _GROUP)
-    for name in ("demo", "classify", "learn", "generate", "capture", "null", "clean", "gps", "calibrate")
+    for name in (
+        "demo",
+        "classify",
+        "learn",
+        "generate",
+        "capture",
+        "null",
+        "clean",
+        "gps",
+        "calibrate",
+        "selftest",
+    )
 }
 
 

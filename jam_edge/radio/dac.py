@@ -11,6 +11,7 @@ from ..samples import NOT_FINITE, AnyArray, as_channels, is_paired, to_float
 
 FULL_SCALE = 32767
 MIN_LEVEL_DBFS = -80.0  # three counts RMS: any less and rounding changes the waveform
+MAX_LEVEL_DBFS = -6.0  # so that a cable with no attenuator stays short of full drive
 
 
 def dac_samples(waveform: ArrayLike, level_dbfs: float, max_loop: int) -> AnyArray:
@@ -18,8 +19,10 @@ def dac_samples(waveform: ArrayLike, level_dbfs: float, max_loop: int) -> AnyArr
 
     The limit is on the magnitude and not on I and Q, because the mixer turns every sample.
     """
-    if not isinstance(level_dbfs, Real) or not MIN_LEVEL_DBFS <= float(level_dbfs) <= 0:
-        raise JamEdgeError(f"The level must be from {MIN_LEVEL_DBFS:g} to 0 dBFS, not {level_dbfs!r}.")
+    if not isinstance(level_dbfs, Real) or not MIN_LEVEL_DBFS <= float(level_dbfs) <= MAX_LEVEL_DBFS:
+        raise JamEdgeError(
+            f"The level must be from {MIN_LEVEL_DBFS:g} to {MAX_LEVEL_DBFS:g} dBFS, not {level_dbfs!r}."
+        )
     channels = as_channels(waveform)
     if len(channels) != 1:
         raise JamEdgeError(f"A waveform must be shaped (n,), not {np.shape(waveform)}.")

@@ -50,6 +50,9 @@ class Board:
     decimation: int
     dac: Port
     adcs: tuple[Port, ...]  # in channel order
+    reference_tile: int = 2  # the ADC tile that the others are aligned to
+    lmk_chip: str = "LMK04828"
+    sysref_divider: int | None = None  # of the LMK04828's 2457.6 MHz, in place of its file's
 
 
 RFSOC4X2 = Board(
@@ -60,4 +63,35 @@ RFSOC4X2 = Board(
     decimation=24,
     dac=Port("DAC_A", 2, 0),
     adcs=(Port("ADC_A", 2, 1), Port("ADC_B", 2, 0), Port("ADC_C", 0, 1), Port("ADC_D", 0, 0)),
+    sysref_divider=480,  # 5.12 MHz. The file's 7.68 MHz does not divide the fabric's 163.84 MHz
 )
+
+# On these two, a port's name is its bank, tile and channel. The connectors are on a breakout card.
+_BANKED_ADCS = tuple(Port(f"ADC{224 + t}_T{t}_CH{b}", t, b) for t in (0, 1) for b in (0, 1))
+
+ZCU208 = Board(
+    name="ZCU208",
+    lmk_mhz=245.76,
+    reference_mhz=491.52,
+    converter_mhz=3932.16,
+    decimation=24,
+    dac=Port("DAC228_T0_CH0", 0, 0),
+    adcs=_BANKED_ADCS,
+    reference_tile=0,
+    sysref_divider=480,
+)
+
+# A first-generation part decimates by 8 at most. Its carrier is assumed to have the ZCU111's clock chips.
+XCZU27DR = Board(
+    name="XCZU27DR",
+    lmk_mhz=122.88,
+    reference_mhz=409.6,
+    converter_mhz=1310.72,
+    decimation=8,
+    dac=Port("DAC228_T0_CH0", 0, 0),
+    adcs=_BANKED_ADCS,
+    reference_tile=0,
+    lmk_chip="LMK04208",
+)
+
+BOARDS = {board.name: board for board in (RFSOC4X2, ZCU208, XCZU27DR)}

@@ -23,6 +23,9 @@ _CAUSES = {
 }
 _REMEDY = "check the RF clocks, and open the radio again to reload the overlay"
 
+_MARK = np.uint64(0x9D3B_62C7_E415_7AF9)  # four samples that no signal is likely to give
+_PAGE_WORDS = 512
+
 
 class DmaReceiver:
     """One DMA and its buffer of int16, whose first axis counts beats."""
@@ -47,6 +50,9 @@ class DmaReceiver:
             self._channel.start()
         self._pending = True
         packet = self._buffer[:beats]
+        for marks in _marks(packet):
+            marks[:] = _MARK
+        packet.flush()
         self._channel.transfer(packet)
         trigger()
         wait_until(self._finished, f"The capture did not arrive: {_REMEDY}.")
@@ -56,7 +62,13 @@ class DmaReceiver:
                 f"The DMA gave {self._channel.transferred:,} of {packet.nbytes:,} bytes: {_REMEDY}."
             )
         self._pending = False
-        return np.array(packet)
+        received = np.array(packet)
+        if any((marks == _MARK).any() for marks in _marks(received)):
+            raise JamEdgeError(
+                "The capture buffer holds stale data, as the cache hid what the DMA wrote: "
+                "capture again, and check that pynq is the image's own version."
+            )
+        return received
 
     def close(self) -> None:
         """Free the buffer, once nothing can write to it."""
@@ -76,3 +88,9 @@ class DmaReceiver:
         wait_until(lambda: not self._mmio.read(CONTROL) & RESET, f"The DMA did not reset: {_REMEDY}.")
         self._mmio.write(CONTROL, RUN)
         wait_until(lambda: not self._mmio.read(STATUS) & HALTED, f"The DMA did not start: {_REMEDY}.")
+
+
+def _marks(packet: AnyArray) -> tuple[AnyArray, AnyArray]:
+    """A word of each page, and the last. A transfer that reached the processor replaces them all."""
+    words = np.asarray(packet).reshape(-1).view(np.uint8)[: packet.nbytes // 8 * 8].view(np.uint64)
+    return words[::_PAGE_WORDS], words[-1:]

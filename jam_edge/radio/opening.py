@@ -1,6 +1,7 @@
 """Opens a radio by name. pynq is imported only for the radios that need it."""
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from numbers import Integral
 from pathlib import Path
@@ -10,7 +11,7 @@ from ..files import PathLike
 from ..signals.bench import Bench
 from ..signals.scenario import Scenario, load_scenario
 from .backend import Backend
-from .design import CAPABILITIES, RFSOC4X2
+from .design import BOARDS, CAPABILITIES, RFSOC4X2
 from .guarded import GuardedRadio
 from .protocol import Radio
 from .sim import SimBackend
@@ -27,6 +28,7 @@ def open_radio(
     scenario: Scenario | PathLike | None = None,
     cabled: bool = False,
     bitfile: PathLike | None = None,
+    faults: Sequence[str] = (),
 ) -> Radio:
     """Open ``"sim"``, ``"emulated"`` or ``"board"``, with the DAC off. Use it in a ``with`` block.
 
@@ -34,9 +36,9 @@ def open_radio(
     A board loads ``bitfile``, by default the path in ``JAM_EDGE_BITFILE``, and transmits only if
     ``cabled=True`` states that its output is cabled or shielded.
     ``":mts"`` or ``":base"`` after the last two names selects one of AMD's prebuilt overlays.
+    ``faults`` are injected into ``"emulated"`` before it starts.
     """
-    if name not in RADIOS:
-        raise JamEdgeError(f"There is no radio called {name!r}: choose from {', '.join(RADIOS)}.")
+    check_radio(name, faults)
     if not isinstance(seed, Integral) or seed < 0:
         raise JamEdgeError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     kind, _, overlay = name.partition(":")
@@ -47,7 +49,7 @@ def open_radio(
     if scenario is not None and not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
     if kind == "board":
-        _require_board()
+        _require_board([RFSOC4X2.name] if overlay else list(BOARDS))
     elif kind == "emulated":
         _require_pynq()
     if overlay:
@@ -60,8 +62,16 @@ def open_radio(
         backend = _board(bitfile)
     else:
         bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=scenario)
-        backend = SimBackend(bench) if kind == "sim" else _emulated(bench)
+        backend = SimBackend(bench) if kind == "sim" else _emulated(bench, faults)
     return GuardedRadio(backend, may_transmit=kind != "board" or cabled is True)
+
+
+def check_radio(name: str, faults: Sequence[str] = ()) -> None:
+    """Refuse a name that is no radio's, and faults on a radio that takes none."""
+    if name not in RADIOS:
+        raise JamEdgeError(f"There is no radio called {name!r}: choose from {', '.join(RADIOS)}.")
+    if faults and name != "emulated":
+        raise JamEdgeError(f"The {name} radio takes no faults: use the emulated radio.")
 
 
 def _require_pynq() -> None:
@@ -74,11 +84,15 @@ def _require_pynq() -> None:
         ) from error
 
 
-def _require_board() -> None:
+def _board_name() -> str:
+    return os.environ.get("BOARD", RFSOC4X2.name)
+
+
+def _require_board(supported: list[str]) -> None:
     if not _PYNQ_MARKER.exists():
         raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
-    if os.environ.get("BOARD", RFSOC4X2.name) != RFSOC4X2.name:
-        raise JamEdgeError(f"The overlay is for the {RFSOC4X2.name}, but this is a {os.environ['BOARD']}.")
+    if _board_name() not in supported:
+        raise JamEdgeError(f"The overlay is for the {' or '.join(supported)}, but this is a {_board_name()}.")
     try:
         for module in ("xrfclk", "xrfdc"):
             import_module(module)
@@ -89,16 +103,16 @@ def _require_board() -> None:
         ) from error
 
 
-def _emulated(bench: Bench) -> Backend:
+def _emulated(bench: Bench, faults: Sequence[str]) -> Backend:
     if len(bench.channels) != CAPABILITIES.channels:
         raise JamEdgeError(
             f"The emulated board has {CAPABILITIES.channels} inputs, but the scenario's array has "
             f"{len(bench.channels)} elements: use the sim radio."
         )
-    from .driver import OverlayBackend
     from .emulator.device import EmulatedDevice
+    from .supervised import SupervisedBackend
 
-    return OverlayBackend(EmulatedDevice(bench).platform())
+    return SupervisedBackend(EmulatedDevice(bench, faults=faults).platform())
 
 
 def _board(bitfile: PathLike | None) -> Backend:
@@ -109,6 +123,9 @@ def _board(bitfile: PathLike | None) -> Backend:
     import xrfdc
 
     from .bring_up import Platform
-    from .driver import OverlayBackend
+    from .supervised import SupervisedBackend
 
-    return OverlayBackend(Platform(pynq.Device.active_device, xrfdc, xrfclk, Path(bitfile).resolve()))
+    board = BOARDS[_board_name()]
+    return SupervisedBackend(
+        Platform(pynq.Device.active_device, xrfdc, xrfclk, Path(bitfile).resolve(), board)
+    )

@@ -44,9 +44,10 @@ class Beamformer:
                 "This radio's channels are not sampled together, so they cannot steer a null: "
                 "use the jam_edge overlay or RFSoC-MTS."
             )
-        if self.calibration:
+        recording = radio.capture(radio.max_capture)
+        if self.calibration:  # afterwards, as a capture may restart the converters
             self.calibration.check(radio.channels, epoch=radio.epoch)
-        return radio.capture(radio.max_capture)
+        return recording
 
     def spans(self, recording: Recording, first: int = 0, last: int | None = None) -> Iterator[ComplexArray]:
         """Yield the output from sample ``first`` up to ``last``, in flat memory."""

@@ -35,6 +35,7 @@ def test_mixer_settings_write_through_and_wait_for_their_event(emulated, device)
 
     emulated.play([1.0])
     adc_d = device.converters.adc_tiles[0].blocks[0]
+    adc_d.MixerSettings["EventSource"] = xrfdc.EVNT_SRC_TILE
     adc_d.MixerSettings["Freq"] = -500 + 10 * 0.16
     assert peaks() == [0, 0, 0, 0]
     adc_d.UpdateEvent(xrfdc.EVENT_MIXER)

@@ -35,7 +35,11 @@ class AxiDma:
         if not self._armed:
             return False
         address = self.read(dma.ADDRESS_HIGH) << 32 | self.read(dma.ADDRESS_LOW)
-        if len(packet) > self.read(dma.LENGTH):
+        if self._memory.faults.has("dma_hang"):
+            pass  # it takes the packet, and never finishes
+        elif self._memory.faults.has("dma_error"):
+            self._halt(dma.SLAVE_ERROR)
+        elif len(packet) > self.read(dma.LENGTH):
             self._halt(dma.INTERNAL_ERROR)
         elif not self._memory.store(address, packet):
             self._halt(dma.DECODE_ERROR)

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import weakref
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from . import xrfdc
 from .axi_dma import AxiDma
 from .bus import Peripheral, Window
 from .core import Core
+from .faults import Faults
 from .hwh import hardware_handoff
 from .memory import Allocation, Memory
 from .xrfclk import ClockChips
@@ -33,12 +35,13 @@ class EmulatedDevice(pynq.Device):  # type: ignore[misc]
 
     arch = "aarch64"
 
-    def __init__(self, bench: Bench, board: Board = RFSOC4X2) -> None:
+    def __init__(self, bench: Bench, board: Board = RFSOC4X2, faults: Iterable[str] = ()) -> None:
         super().__init__("jam_edge emulator")
         self.capabilities = {"MEMORY_MAPPED": True}
         self.bench, self.board = bench, board
-        self.clocks = ClockChips()
-        self.memory = Memory()
+        self.clocks = ClockChips(board)
+        self.faults = Faults(board, faults)
+        self.memory = Memory(self.faults)
         self._reset_fabric()
 
     def platform(self) -> Platform:
@@ -76,10 +79,11 @@ class EmulatedDevice(pynq.Device):  # type: ignore[misc]
         bo.dram[offset : offset + nbytes] = bo.cache[offset : offset + nbytes]
 
     def invalidate(self, bo: Allocation, offset: int, vaddr: int, nbytes: int) -> None:
-        bo.cache[offset : offset + nbytes] = bo.dram[offset : offset + nbytes]
+        if not self.faults.has("stale_cache"):
+            bo.cache[offset : offset + nbytes] = bo.dram[offset : offset + nbytes]
 
     def _reset_fabric(self) -> None:
-        self.converters = xrfdc.Converters(self.board, self.clocks)
+        self.converters = xrfdc.Converters(self.board, self.clocks, self.faults)
         self.dma = AxiDma(self.memory)
         self.core = Core(self.bench, self.converters, self.dma)
 

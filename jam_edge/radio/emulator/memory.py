@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from pynq.buffer import PynqBuffer
 
 from ...samples import AnyArray
+from .faults import Faults
 
 _PAGE = 4096
 
@@ -24,12 +25,15 @@ class Allocation:
 class Memory:
     """Hands out buffers, each of which lasts as long as its ``PynqBuffer``."""
 
-    def __init__(self) -> None:
+    def __init__(self, faults: Faults | None = None) -> None:
+        self.faults = faults or Faults()
         self._allocations: WeakValueDictionary[int, Allocation] = WeakValueDictionary()
         self._next_address = 0x7000_0000
 
     def allocate(self, shape: int | tuple[int, ...], dtype: DTypeLike, device: Any) -> Any:
         """Return a zeroed ``PynqBuffer``, whose ``bo`` is its ``Allocation``."""
+        if self.faults.has("no_cma"):
+            raise RuntimeError("Allocate failed")
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
         address, allocation = (
             self._next_address,

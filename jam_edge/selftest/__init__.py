@@ -1,0 +1,1 @@
+"""The self-test: checks of a radio and its cabling."""
