@@ -88,7 +88,7 @@ class LiveView:
         self.channel = menu(description="Input", options=radio.ports)
         self.hold = widgets.Checkbox(description="Hold peaks", indent=False, layout={"width": "110px"})
         self.waveform = menu(description="Play", options=(OFF, *(("cw",) if radio.tones_only else FAMILIES)))
-        self.level = slider(DEFAULT_LEVEL_DBFS, -60, -15, description="Level (dBFS)")
+        self.level = slider(DEFAULT_LEVEL_DBFS, -60, -20, description="Level (dBFS)")
         self.centre = slider(reach // 2, -reach, reach, description="Centre (MHz)")
         self.status = widgets.HTML()
         self.picture = widgets.Image(format="jpeg", layout={"width": "100%", "display": "none"})
