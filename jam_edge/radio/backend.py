@@ -1,7 +1,7 @@
 """The few operations that differ between radios. ``GuardedRadio`` adds the checks and the safety."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..samples import AnyArray
 
@@ -41,3 +41,17 @@ class Backend(Protocol):
 
     def close(self) -> None:
         """Release the hardware. Called once, with the DAC off."""
+
+
+@runtime_checkable
+class ArrayBlocks(Protocol):
+    """What a backend adds if its hardware has a covariance and a combiner. ``fixed_point`` defines both."""
+
+    def covariance_sums(self, samples: int) -> AnyArray:
+        """Return the integer sums over the next ``samples``."""
+
+    def steer(self, weights: AnyArray) -> None:
+        """Swap in integer weights shaped ``(channels, 2)``."""
+
+    def capture_combined(self, samples: int) -> AnyArray:
+        """Return the combiner's output, as a new int16 array shaped ``(1, samples, 2)``."""

@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 
 from ..errors import JamEdgeError
 from ..recordings.recording import Recording
+from ..samples import ComplexArray
 from . import termination
-from .backend import Backend
+from .backend import ArrayBlocks, Backend
 from .dac import dac_samples
+from .fixed_point import integer_weights, mean_covariance
 from .protocol import DEFAULT_LEVEL_DBFS, DEFAULT_SECONDS, Radio
+from .software_blocks import SoftwareBlocks
 
 MIN_SECONDS = 0.001
 MAX_SECONDS = 600.0
@@ -33,6 +36,8 @@ class GuardedRadio(Radio):
     def __init__(self, backend: Backend, *, may_transmit: bool = True) -> None:
         self.backend = backend
         self._may_transmit = may_transmit
+        self._blocks = backend if isinstance(backend, ArrayBlocks) else SoftwareBlocks(backend)
+        self._steered = False
         self._lock = threading.RLock()
         self._finalizer = weakref.finalize(self, _shut_down, backend)
         termination.watch(backend)
@@ -101,14 +106,28 @@ class GuardedRadio(Radio):
             if self._finalizer.alive:
                 self.backend.mute()
 
-    def capture(self, samples: int) -> Recording:
+    def capture(self, samples: int, *, combined: bool = False) -> Recording:
         with self._muting_on_error():
-            if not isinstance(samples, Integral) or not 1 <= int(samples) <= self.max_capture:
-                raise JamEdgeError(
-                    f"This radio captures a whole number of samples from 1 to {self.max_capture:,}, "
-                    f"not {samples!r}."
-                )
-            return Recording(self.backend.capture(int(samples)), self.sample_rate, self.center_frequency)
+            if combined:
+                self._require_coherence()
+                if not self._steered:
+                    raise JamEdgeError("The combiner has no weights: call steer() first.")
+            capture = self._blocks.capture_combined if combined else self.backend.capture
+            return Recording(capture(self._count(samples)), self.sample_rate, self.center_frequency)
+
+    def covariance(self, samples: int) -> ComplexArray:
+        with self._muting_on_error():
+            self._require_coherence()
+            count = self._count(samples)
+            return mean_covariance(self._blocks.covariance_sums(count), count)
+
+    def steer(self, weights: ArrayLike) -> None:
+        with self._muting_on_error():
+            self._require_coherence()
+            integers = integer_weights(weights, self.channels)
+            self._steered = False  # a failed swap may or may not have happened
+            self._blocks.steer(integers)
+            self._steered = True
 
     def close(self) -> None:
         with self._lock:
@@ -126,6 +145,21 @@ class GuardedRadio(Radio):
             f"<Radio: {self.channels} channels, {self.sample_rate / 1e6:g} MS/s "
             f"at {self.center_frequency / 1e6:g} MHz, {state}>"
         )
+
+    def _count(self, samples: int) -> int:
+        if not isinstance(samples, Integral) or not 1 <= int(samples) <= self.max_capture:
+            raise JamEdgeError(
+                f"This radio captures a whole number of samples from 1 to {self.max_capture:,}, "
+                f"not {samples!r}."
+            )
+        return int(samples)
+
+    def _require_coherence(self) -> None:
+        if not self.coherent:
+            raise JamEdgeError(
+                "This radio's channels are not sampled together, so they cannot steer a null: "
+                "use a coherent radio, such as the jam_edge or the RFSoC-MTS overlay."
+            )
 
     @contextmanager
     def _muting_on_error(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 from numpy.typing import ArrayLike
 
 from ..recordings.recording import Recording
+from ..samples import ComplexArray
 
 DEFAULT_LEVEL_DBFS = -20.0
 DEFAULT_SECONDS = 30.0
@@ -63,8 +64,17 @@ class Radio(Protocol):
     def stop(self) -> None:
         """Turn the DAC off."""
 
-    def capture(self, samples: int) -> Recording:
-        """Return the next ``samples`` of every channel, as int16 shaped ``(channels, samples, 2)``."""
+    def capture(self, samples: int, *, combined: bool = False) -> Recording:
+        """Return the next ``samples`` of every channel, as int16 shaped ``(channels, samples, 2)``.
+
+        With ``combined``, the one channel is ``wᴴx`` for the weights given to ``steer``.
+        """
+
+    def covariance(self, samples: int) -> ComplexArray:
+        """Return the mean of ``x xᴴ`` over the next ``samples``, with full scale as 1."""
+
+    def steer(self, weights: ArrayLike) -> None:
+        """Give the combiner a complex weight for each channel. All change on the same sample."""
 
     def close(self) -> None:
         """Turn the DAC off and release the hardware. May be repeated."""

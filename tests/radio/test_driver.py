@@ -94,7 +94,7 @@ def test_settings_that_the_hardware_did_not_take_are_refused(blank_device, chang
         ("xrfclk.ClockChips.set_ref_clks", Mock(), "PLL of DAC_A did not lock"),
         ("axi_dma.AxiDma.write", Mock(), "DMA did not start"),
         ("memory.Memory.allocate", Mock(side_effect=RuntimeError("Allocate failed")), "contiguous memory"),
-        ("core.Core.read", Mock(return_value=0), "version 1 of the jam_edge core"),
+        ("core.Core.read", Mock(return_value=0), "version 2 of the jam_edge core"),
     ],
 )
 def test_a_failed_start_is_named(blank_device, monkeypatch, target, replacement, cause):

@@ -1,4 +1,4 @@
-"""A model of our core at its registers: the player with its two timers, and the capture."""
+"""A model of our core at its registers: the player and its timers, the capture and the DSP blocks."""
 
 import time
 
@@ -7,6 +7,7 @@ import numpy as np
 from ...samples import AnyArray
 from ...signals.bench import Bench
 from .. import registers as reg
+from ..fixed_point import WEIGHT_BITS, covariance_sums, weighted_sum
 from .axi_dma import AxiDma
 from .xrfdc import Converters
 
@@ -20,6 +21,8 @@ class Core:
         self._bench, self._converters, self._dma = bench, converters, dma
         self._values = dict.fromkeys(reg.REGISTERS, 0) | {reg.ID: reg.CORE_ID, reg.VERSION: reg.MAP_VERSION}
         self._loop = np.zeros(reg.LOOP_MEMORY.size // 4, np.uint32)
+        self._sums: AnyArray = np.zeros(reg.SUMS.size // 4, np.uint32)
+        self._weights: AnyArray = np.zeros((len(reg.WEIGHTS) // 2, 2), np.int64)
         self._stop_time = self._watchdog_time = 0.0
 
     @property
@@ -29,6 +32,8 @@ class Core:
 
     def read(self, offset: int) -> int:
         self._run_timers()
+        if 0 <= offset - reg.SUMS.offset < reg.SUMS.size:
+            return int(self._sums[(offset - reg.SUMS.offset) // 4])
         return int(self._values[_BY_OFFSET[offset]]) if offset in _BY_OFFSET else 0
 
     def write(self, offset: int, words: AnyArray) -> None:
@@ -45,6 +50,10 @@ class Core:
                 self._command_player(value)
             elif register is reg.CAPTURE_COMMAND and value:
                 self._command_capture(value)
+            elif register is reg.COVARIANCE_COMMAND and value:
+                self._accumulate()
+            elif register is reg.COMBINER_COMMAND and value:
+                self._swap_weights()
 
     def _run_timers(self) -> None:
         playing = self._values[reg.PLAYER_STATUS] == reg.PlayerStatus.PLAYING
@@ -67,6 +76,20 @@ class Core:
             self._values[reg.CAPTURE_STATUS] = reg.CaptureStatus.BUSY
             return
         samples = self._converters.capture(self._bench, length, self.playing)
+        if self._values[reg.CAPTURE_COMBINED]:
+            samples = np.concatenate([weighted_sum(samples, self._weights), np.zeros_like(samples[1:])])
         beats = samples.view(np.uint32).transpose(1, 0, 2).ravel()
         if not self._dma.accept(beats.view(np.uint8)):
             self._values[reg.CAPTURE_STATUS] = reg.CaptureStatus.BUSY | reg.CaptureStatus.OVERFLOW
+
+    def _accumulate(self) -> None:
+        self._sums[:] = 0
+        self._values[reg.COVARIANCE_STATUS] = 0 if self._converters.receiving else reg.BlockStatus.BUSY
+        if self._converters.receiving and (length := self._values[reg.COVARIANCE_LENGTH]):
+            samples = self._converters.capture(self._bench, length, self.playing)
+            self._sums = covariance_sums(samples).ravel().view(np.uint32)
+
+    def _swap_weights(self) -> None:
+        self._values[reg.COMBINER_STATUS] = 0 if self._converters.receiving else reg.BlockStatus.BUSY
+        sign = 2 ** (WEIGHT_BITS - 1)
+        self._weights = np.reshape([(self._values[part] ^ sign) - sign for part in reg.WEIGHTS], (-1, 2))
