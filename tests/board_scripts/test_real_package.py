@@ -9,7 +9,7 @@ import pytest
 IMAGE = os.environ.get("JAM_EDGE_TEST_IMAGE")
 
 CHECK = """
-import jam_edge, numpy, pynq, sys
+import jam_edge, mpl_toolkits.mplot3d, numpy, pynq, sys
 assert jam_edge.__file__.startswith(sys.prefix + "/share/jam_edge/releases/"), jam_edge.__file__
 assert pynq.__file__.startswith(sys.prefix + "/lib/"), pynq.__file__
 assert "1.22" <= numpy.__version__ < "2", numpy.__version__
