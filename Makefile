@@ -27,6 +27,10 @@ lint: dev
 	$(FULL)/bin/ruff format --check .
 	$(FULL)/bin/mypy
 
+# Verilog and the Vivado build, in build/gateware, with a lint and a count of resources. Needs Verilator.
+gateware: dev
+	$(FULL)/bin/python -m jam_edge.overlays build/gateware
+
 # Every extra. The emulator needs Python 3.10 to 3.12: choose one with PYTHON=python3.12.
 dev: $(FULL)/installed
 
