@@ -24,7 +24,7 @@ class AxiStream:
 class Capture(Elaboratable):
     """Samples that find the FIFO full are skipped and flagged, so a packet always has its length and TLAST.
 
-    Either command first halts the ``rf`` side and empties the FIFO, so no packet holds an earlier one's beats.
+    Either command first halts the ``rf`` side and empties the FIFO, so no packet holds older beats.
     """
 
     def __init__(self, bus: Bus, adc: Stream, combined: Stream, depth: int) -> None:

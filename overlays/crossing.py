@@ -16,9 +16,9 @@ def synchronized(m: Module, level: Any, domain: str, stages: int = 2) -> Any:
 class Mailbox(Elaboratable):
     """Carries a whole word from ``sync`` to ``rf`` by a toggle handshake, and never stalls the sender.
 
-    ``post`` takes ``message``; of several that wait, the latest wins. ``arrived`` is high for the first ``rf``
-    clock on which ``received`` holds it. ``settled`` rises late enough that whatever ``arrived`` changed in a
-    register has also come back through a synchronizer of two stages.
+    ``post`` takes ``message``; of several that wait, the latest wins. ``arrived`` is high for the first
+    ``rf`` clock on which ``received`` holds it. ``settled`` rises late enough that whatever ``arrived``
+    changed in a register has also come back through a synchronizer of two stages.
     """
 
     def __init__(self, shape: Any) -> None:

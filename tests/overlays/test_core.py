@@ -83,7 +83,7 @@ def test_its_own_covariance_brings_a_40_db_jammer_to_the_noise_floor(radio, rig)
     rig.feed(jammed)
     output = db(radio.capture(n, combined=True).iq)
     floor = db(je.combine(noise, weights))  # what these weights leave with the jammer off
-    print(f"{output - floor:.3f} dB over the floor")
+    print(f"{output - floor:.2f} dB over the floor")
     assert db(je.combine(jammed, [1, 0, 0, 0])) - db(je.combine(noise, [1, 0, 0, 0])) == pytest.approx(
         40, abs=0.5
     )

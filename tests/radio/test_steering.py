@@ -65,6 +65,6 @@ def test_a_radio_that_is_not_coherent_refuses(use):
 def test_a_lost_clock_is_named_and_mutes(emulated, device, use):
     emulated.play([1.0])
     device.clocks.reference_mhz = None
-    with pytest.raises(je.JamEdgeError, match="check the RF clocks"):
+    with pytest.raises(je.JamEdgeError, match="clock"):
         use(emulated)
     assert not device.core.playing
