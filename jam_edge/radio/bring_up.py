@@ -1,6 +1,5 @@
 """From a board at rest to our overlay with its converters running."""
 
-import fcntl
 import time
 import uuid
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from . import registers as reg
 from .backend import Capabilities
 from .converters import ClockError, check_clocks, configure_converters
 from .design import CAPABILITIES, CORE, DMA, RFDC, RFSOC4X2, Board
+from .exclusive import lock
 from .synchronization import set_reference_clocks
 
 
@@ -101,10 +101,6 @@ def _load(platform: Platform) -> Any:
 def claim(bitfile: Path, resources: ExitStack) -> None:
     """Lock the overlay's file, because a second load would reset the hardware under its first user."""
     try:
-        fcntl.flock(resources.enter_context(bitfile.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        raise JamEdgeError(
-            "The board is already open, here or in another program: close that radio."
-        ) from error
+        lock(resources.enter_context(bitfile.open("rb")).fileno())
     except OSError as error:
         raise JamEdgeError(f"Cannot read the overlay {bitfile} ({error.strerror}).") from error

@@ -1,4 +1,4 @@
-"""Sets up the RF data converters through xrfdc, and checks that they took the settings and keep their rate."""
+"""Sets up the RF data converters through xrfdc, and checks their settings and their rate."""
 
 import math
 import time

@@ -46,24 +46,28 @@ def open_radio(
         raise JamEdgeError("A scenario's sky exists only in software: use the sim or the emulated radio.")
     if kind != "board" and bitfile is not None:
         raise JamEdgeError(f"The {name} radio loads no bitfile: leave it out, or open the board.")
-    if scenario is not None and not isinstance(scenario, Scenario):
-        scenario = load_scenario(scenario)
+    sky = scenario if scenario is None or isinstance(scenario, Scenario) else load_scenario(scenario)
+
+    def start() -> Backend:
+        if overlay:
+            from .prebuilt.opening import open_prebuilt
+
+            return open_prebuilt(
+                overlay, emulated=kind == "emulated", seed=seed, scenario=sky, bitfile=bitfile
+            )
+        if kind == "board":
+            return _board(bitfile)
+        bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=sky)
+        return SimBackend(bench) if kind == "sim" else _emulated(bench, faults)
+
     if kind == "board":
         _require_board([RFSOC4X2.name] if overlay else list(BOARDS))
-    elif kind == "emulated":
-        _require_pynq()
-    if overlay:
-        from .prebuilt.opening import open_prebuilt
+        from .exclusive import BoardRadio
 
-        backend = open_prebuilt(
-            overlay, emulated=kind == "emulated", seed=seed, scenario=scenario, bitfile=bitfile
-        )
-    elif kind == "board":
-        backend = _board(bitfile)
-    else:
-        bench = Bench(CAPABILITIES.sample_rate, CAPABILITIES.center_frequency, seed, scenario=scenario)
-        backend = SimBackend(bench) if kind == "sim" else _emulated(bench, faults)
-    return GuardedRadio(backend, may_transmit=kind != "board" or cabled is True)
+        return BoardRadio(_PYNQ_MARKER, start, may_transmit=cabled is True)
+    if kind == "emulated":
+        _require_pynq()
+    return GuardedRadio(start())
 
 
 def check_radio(name: str, faults: Sequence[str] = ()) -> None:

@@ -35,7 +35,7 @@ def self_test(opener: Callable[[], Radio], *, transmit: bool, looped: Sequence[s
             Check(
                 "start",
                 "pass",
-                f"{radio.channels} inputs at {radio.sample_rate / 1e6:g} MS/s, with no clock fault.",
+                f"{radio.channels} inputs at {radio.sample_rate / 1e6:g} MS/s; no clock fault reported.",
             )
         ]
         try:

@@ -60,7 +60,10 @@ class Beamformer:
         iq = recording.section(origin, stop + self.taps)
         try:
             if calibration := self.calibration:
-                calibration.check(recording.channels, recording.sample_rate, recording.center_frequency)
+                epoch = None if recording.files else ...  # a file cannot show that it shares a start-up
+                calibration.check(
+                    recording.channels, recording.sample_rate, recording.center_frequency, epoch
+                )
             if calibration and calibration.skewed:
                 head, tail = calibration.margins
                 origin = max(origin - head, 0)

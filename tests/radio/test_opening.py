@@ -76,9 +76,18 @@ def test_a_board_transmits_only_when_declared_cabled(bitfile, blank_device):
 def test_a_board_has_one_user_at_a_time(bitfile, monkeypatch):
     monkeypatch.setenv("JAM_EDGE_BITFILE", str(bitfile))
     with je.open_radio("board") as radio:
-        with pytest.raises(je.JamEdgeError, match="already open"):
-            je.open_radio("board")
+        for name in ("board", "board:base"):
+            with pytest.raises(je.JamEdgeError, match="already open"):
+                je.open_radio(name)
         assert radio.capture(64).raw.any()
+    je.open_radio("board").close()
+
+
+def test_a_board_is_known_by_its_name(bitfile, monkeypatch):
+    for board, name in (("Pynq-Z2", "board"), ("ZCU208", "board:base")):
+        monkeypatch.setenv("BOARD", board)
+        with pytest.raises(je.JamEdgeError, match=f"this is a {board}"):
+            je.open_radio(name, bitfile=bitfile)
 
 
 def test_a_board_names_a_missing_overlay(bitfile):

@@ -9,6 +9,7 @@ import jam_edge as je
 from jam_edge.radio.design import BOARDS, CAPABILITIES
 from jam_edge.radio.emulator import xrfdc
 from jam_edge.radio.emulator.faults import faults_of
+from jam_edge.recordings.writing import write_sigmf
 from jam_edge.signals.bench import Bench
 from jam_edge.workflows.nulling import Beamformer
 
@@ -49,6 +50,13 @@ def test_unsynchronized_tiles_move_at_each_load_and_a_calibration_goes_stale(emu
     assert moved[1] == pytest.approx(1, abs=0.02)  # ADC_B shares a tile with ADC_A, and ADC_D with ADC_C
     assert moved[3] == pytest.approx(moved[2], abs=0.02)
     assert abs(moved[2] - 1) > 0.1
+
+
+def test_an_unsynchronized_calibration_is_refused_for_a_file(emulated, tmp_path):
+    beamformer = Beamformer(calibration=replace(calibrated(emulated), epoch="an earlier start"))
+    path = write_sigmf(tmp_path / "later", [emulated.capture(4096).raw], emulated.sample_rate)
+    with pytest.raises(je.JamEdgeError, match="stale"):
+        beamformer.span(je.read(path), 0, 4096)
 
 
 def test_recovering_from_a_clock_fault_ends_the_epoch():
