@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import JamEdgeError
 from ..files import refuse_overwrite
 from . import options
 from .output import print_json, print_table
@@ -93,6 +94,11 @@ def _capture(
 
     splitter = load_scenario(scenario).splitter() if scenario else None
     with open_radio(name, seed=seed, cabled=cabled, scenario=splitter) as radio:
+        if not radio.coherent:
+            raise JamEdgeError(
+                "This radio's channels are not sampled together, so their phases and delays cannot be "
+                "calibrated: use the jam_edge overlay or RFSoC-MTS."
+            )
         rate, loop = radio.sample_rate, min(_SAMPLES, radio.max_loop)
         noise = waveform("band_noise", rate, seed, loop, frequency=0, bandwidth=_BANDWIDTH * rate)
         radio.play(noise, level_dbfs=level)

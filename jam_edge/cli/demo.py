@@ -23,8 +23,8 @@ def demo(
     from ..radio.opening import open_radio
     from ..recognition.classifier import Classifier
     from ..report.demo import demo_report, demo_summary, demo_table, story_table
-    from ..workflows.demo import PROGRAMME, run_demo
-    from ..workflows.story import tell_story
+    from ..workflows.demo import programme, run_demo
+    from ..workflows.story import obstacle, tell_story
 
     if report and model:
         refuse_overwrite(report, model)
@@ -32,8 +32,9 @@ def demo(
     trials = []
     with (
         open_radio(radio_name, seed=seed, cabled=cabled) as radio,
-        progress("Playing and capturing", len(PROGRAMME), hidden=as_json) as advance,
+        progress("Playing and capturing", len(programme(radio)), hidden=as_json) as advance,
     ):
+        tones_only, no_story = radio.tones_only, obstacle(radio, radio_name)
         for trial in run_demo(radio, classifier, seed):
             trials.append(trial)
             advance(1)
@@ -42,13 +43,15 @@ def demo(
     if not as_json:
         print_table(demo_table(trials))
         click.echo(f"\n{demo_summary(trials)} on the {radio_name} radio.")
-    story = None if radio_name == "board" else tell_story(radio_name, classifier, seed)
+        if tones_only:
+            click.echo("It plays only a tone, so the other waveforms were left out.")
+    story = None if no_story else tell_story(radio_name, classifier, seed)
     if story and as_json:
         print_json(story.as_dict())
     elif story:
         click.echo()
         print_table(story_table(story))
     elif not as_json:
-        click.echo("Satellites are simulated only in software: see them won back with --radio sim.")
+        click.echo(f"{no_story}: see GPS won back with --radio sim.")
     if report:
         save_report(report, demo_report(trials, story, radio_name, seed), as_json)

@@ -32,9 +32,14 @@ class Trial:
         return {"played": self.played, "correct": self.correct} | self.verdict.as_dict()
 
 
+def programme(radio: Radio) -> tuple[str | None, ...]:
+    """The entries of ``PROGRAMME`` that a radio can play."""
+    return (None, "cw") if radio.tones_only else PROGRAMME
+
+
 def run_demo(radio: Radio, classifier: Classifies, seed: int = 0) -> Iterator[Trial]:
-    """Yield a trial for each entry of ``PROGRAMME``. The DAC is off between trials."""
-    for step, family in enumerate(PROGRAMME):
+    """Yield a trial for each entry of the radio's programme. The DAC is off between trials."""
+    for step, family in enumerate(programme(radio)):
         try:
             if family:
                 loop = waveform(

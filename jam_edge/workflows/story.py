@@ -6,7 +6,9 @@ from typing import Any
 from ..array.calibrating import calibrate
 from ..gnss.acquisition import Satellite, acquire_gps
 from ..radio.opening import open_radio
+from ..radio.protocol import Radio
 from ..recognition.events import Classifies
+from ..signals.gps import CODE_PERIOD
 from ..signals.scenario import Bearing, Mismatch, Scenario, SkySatellite
 from ..signals.waveforms import waveform
 from .nulling import Beamformer, Nulling, examine
@@ -33,6 +35,15 @@ class Story:
     def as_dict(self) -> dict[str, Any]:
         """The findings, ready for JSON."""
         return {"quiet_satellites": [asdict(s) for s in self.quiet]} | self.nulling.as_dict()
+
+
+def obstacle(radio: Radio, radio_name: str) -> str | None:
+    """Why the story cannot be told on a radio, if it cannot."""
+    if not radio.coherent:
+        return "This radio's channels are not sampled together, so they cannot steer a null"
+    if (seconds := radio.max_capture / radio.sample_rate) < CODE_PERIOD:
+        return f"This radio captures {1e6 * seconds:.0f} µs, and finding satellites takes {1e3 * CODE_PERIOD:g} ms"
+    return "Satellites are simulated only in software" if radio_name.startswith("board") else None
 
 
 def tell_story(radio_name: str, classifier: Classifies, seed: int = 0) -> Story:

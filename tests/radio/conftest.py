@@ -5,12 +5,13 @@ import pytest
 import jam_edge as je
 
 ON_BOARD = os.environ.get("JAM_EDGE_TEST_BOARD") == "cabled"
+BOARD = os.environ.get("JAM_EDGE_TEST_RADIO", "board")
 
 
-@pytest.fixture(params=["sim", "emulated"] + ["board"] * ON_BOARD)
+@pytest.fixture(params=["sim", "emulated", "emulated:mts", "emulated:base"] + [BOARD] * ON_BOARD)
 def open_radio(request):
     """Opens each kind of radio. JAM_EDGE_TEST_BOARD=cabled states that DAC_A is cabled to all four inputs."""
-    if request.param == "emulated":
+    if request.param.startswith("emulated"):
         pytest.importorskip("pynq")
     return lambda: je.open_radio(request.param, cabled=True)
 

@@ -8,7 +8,7 @@ import pytest
 
 import jam_edge as je
 
-N = 4096
+N = 2048  # every radio captures enough to classify
 
 
 def tone(cycles, n=N):
@@ -23,6 +23,7 @@ def line_db(radio, cycles):
 
 def test_it_captures_what_it_states(radio):
     assert isinstance(radio, je.Radio)
+    assert len(set(radio.ports)) == radio.channels
     for samples in (1, 1001, np.int64(N), radio.max_capture):
         capture = radio.capture(samples)
         assert capture.raw.shape == (radio.channels, samples, 2)
@@ -55,15 +56,23 @@ def test_the_level_is_set_by_the_argument_alone(radio):
     assert power_db(1e-6 * tone(300), -10) - power_db(1e6 * tone(300), -20) == pytest.approx(10, abs=0.3)
 
 
-@pytest.mark.parametrize("length", [1003, None])
-def test_the_whole_loop_repeats_without_a_seam(radio, length):
+@pytest.mark.parametrize("length", [1003, 1024, None])
+def test_the_whole_loop_repeats_without_a_seam_or_is_refused(radio, length):
     length = length or radio.max_loop
     sent = je.waveform("band_noise", radio.sample_rate, samples=length)
+    fixed_loop = radio.max_loop == 4096  # RFSoC-MTS has no length register
+    if radio.tones_only or (fixed_loop and radio.max_loop % length):
+        with pytest.raises(je.JamEdgeError, match="one steady tone" if radio.tones_only else "seam"):
+            radio.play(sent, -16)
+        assert not radio.playing
+        return
     radio.play(sent, -16)
-    for first, second in radio.capture(2 * length).iq.reshape(-1, 2, length):
-        assert np.linalg.norm(first - second) < 0.2 * np.linalg.norm(first)
-        match = np.abs(np.fft.ifft(np.fft.fft(first) * np.fft.fft(sent).conj())).max()
-        assert match > 0.95 * np.linalg.norm(first) * np.linalg.norm(sent)
+    for heard in radio.capture(min(2 * length, radio.max_capture)).iq:
+        lag = np.abs(np.fft.ifft(np.fft.fft(sent) * np.fft.fft(heard, length).conj())).argmax()
+        looped = np.resize(np.roll(sent, -lag), len(heard))
+        assert abs(np.vdot(looped, heard)) > 0.95 * np.linalg.norm(looped) * np.linalg.norm(heard)
+        if len(heard) == 2 * length:
+            assert np.linalg.norm(heard[:length] - heard[length:]) < 0.2 * np.linalg.norm(heard[:length])
 
 
 def test_coherent_channels_hold_their_phases(radio):

@@ -63,6 +63,8 @@ class BaseBackend(PrebuiltBackend):
             resources.callback(receiver.close)
             return receiver
 
+        if np.lib.NumpyVersion(np.__version__).major > 1:
+            raise JamEdgeError(f"pynq's buffers fail with numpy {np.__version__}: pip install 'numpy<2'.")
         # Blocks go by their full names: the first use of `overlay.radio` would retune every converter.
         rfdc, board = self._rfdc(d.BASE_RFDC), self.platform.board
         configure_converters(self.platform.xrfdc, rfdc, board, self.capabilities.center_frequency)

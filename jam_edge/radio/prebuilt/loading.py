@@ -27,7 +27,8 @@ class PrebuiltBackend(ABC):
         self.platform = platform
         self.capabilities = self.design.capabilities
         with ExitStack() as resources:
-            claim(platform.bitfile, resources)
+            for path in (platform.bitfile, memory_file):  # the second keeps the other overlay out too
+                claim(path, resources)
             try:
                 self._overlay = self._load()
                 self.switch = DacSwitch(memory_file, self._start(resources))

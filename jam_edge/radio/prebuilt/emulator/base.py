@@ -49,7 +49,11 @@ class BaseDevice(PrebuiltDevice):
         words = self.words(d.BASE_AMPLITUDE)
         constant = complex(*words[d.AMPLITUDE_GAIN // 4 :][:1].view(np.int16))
         cycles = round(self.converters.detuning[channel] / self.bench.sample_rate * _TONE_LOOP)
-        if not words[d.AMPLITUDE_ENABLE] & 1 or not self.converters.transmitting or abs(cycles) > _TONE_LOOP / 2:
+        if (
+            not words[d.AMPLITUDE_ENABLE] & 1
+            or not self.converters.transmitting
+            or abs(cycles) > _TONE_LOOP / 2
+        ):
             return False
         if self._tone != (constant, cycles):
             self._tone = constant, cycles

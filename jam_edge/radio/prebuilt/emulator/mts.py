@@ -55,7 +55,9 @@ class PatchedRFdc:
 
     def __init__(self, device: "MtsDevice", rng: Generator) -> None:
         self.adc_tiles, self.dac_tiles = ([MtsTile(device, rng) for _ in range(4)] for _ in range(2))
-        self.mts_adc_config, self.mts_dac_config = (SimpleNamespace(Tiles=0, SysRef_Enable=0) for _ in range(2))
+        self.mts_adc_config, self.mts_dac_config = (
+            SimpleNamespace(Tiles=0, SysRef_Enable=0) for _ in range(2)
+        )
 
     def mts_adc(self) -> None:
         _synchronize(self.adc_tiles, self.mts_adc_config)
