@@ -61,12 +61,12 @@ def test_get_notebooks_delivers_the_notebooks_and_their_scenarios(delivered):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_notebook_runs_and_keeps_its_promises(delivered, name):
     notebook = nbformat.read(delivered / name, 4)
-    notebook.cells.append(nbformat.v4.new_code_cell('assert RADIO == "emulated"' + PROMISES[name]))
+    notebook.cells.append(nbformat.v4.new_code_cell(PROMISES[name]))
     nbclient.NotebookClient(notebook, timeout=300, resources={"metadata": {"path": delivered}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert all("data" in output for output in outputs), "a warning, or a picture that failed"
-    pictures = {"text/html", "image/png", "application/vnd.jupyter.widget-view+json"}
-    assert all(pictures & set(output.data) for output in outputs[1:])  # the first names the radio
+    assert [output for output in outputs if "data" not in output] == []  # warnings, and pictures that failed
+    plain = [output.data["text/plain"] for output in outputs if set(output.data) == {"text/plain"}]
+    assert plain == ["'emulated'"]  # every other result draws itself
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
