@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import JamEdgeError
 from ..recordings.recording import Recording
-from ..samples import ComplexArray
+from ..samples import AnyArray, ComplexArray
 from . import termination
 from .backend import ArrayBlocks, Backend
 from .dac import dac_samples
@@ -38,6 +38,7 @@ class GuardedRadio(Radio):
         self._may_transmit = may_transmit
         self._blocks = backend if isinstance(backend, ArrayBlocks) else SoftwareBlocks(backend)
         self._steered = False
+        self._steered_epoch: str | None = None
         self._lock = threading.RLock()
         self._finalizer = weakref.finalize(self, _shut_down, backend)
         termination.watch(backend)
@@ -108,11 +109,7 @@ class GuardedRadio(Radio):
 
     def capture(self, samples: int, *, combined: bool = False) -> Recording:
         with self._muting_on_error():
-            if combined:
-                self._require_coherence()
-                if not self._steered:
-                    raise JamEdgeError("The combiner has no weights: call steer() first.")
-            capture = self._blocks.capture_combined if combined else self.backend.capture
+            capture = self._capture_combined if combined else self.backend.capture
             return Recording(capture(self._count(samples)), self.sample_rate, self.center_frequency)
 
     def covariance(self, samples: int) -> ComplexArray:
@@ -127,7 +124,7 @@ class GuardedRadio(Radio):
             integers = integer_weights(weights, self.channels)
             self._steered = False  # a failed swap may or may not have happened
             self._blocks.steer(integers)
-            self._steered = True
+            self._steered, self._steered_epoch = True, self.epoch
 
     def close(self) -> None:
         with self._lock:
@@ -145,6 +142,18 @@ class GuardedRadio(Radio):
             f"<Radio: {self.channels} channels, {self.sample_rate / 1e6:g} MS/s "
             f"at {self.center_frequency / 1e6:g} MHz, {state}>"
         )
+
+    def _capture_combined(self, samples: int) -> AnyArray:
+        self._require_coherence()
+        if not self._steered:
+            raise JamEdgeError("The combiner has no weights: call steer() first.")
+        output = self._blocks.capture_combined(samples)
+        if self.epoch != self._steered_epoch:  # the capture itself may have restarted the converters
+            raise JamEdgeError(
+                "The channels' phases changed when the converters restarted, so the weights are stale: "
+                "measure the covariance and steer again."
+            )
+        return output
 
     def _count(self, samples: int) -> int:
         if not isinstance(samples, Integral) or not 1 <= int(samples) <= self.max_capture:

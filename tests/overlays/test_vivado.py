@@ -41,9 +41,12 @@ def test_blocks_are_where_the_driver_looks(run):
 
 
 def test_every_port_of_the_core_is_wired(run):
+    from amaranth import Fragment
+
     from jam_edge.overlays.core import Core
 
-    ports = {re.sub(r"^([sm]_axi\w*)_[a-z]+$", r"\1", name) for name in Core().ports()}
+    Fragment.get(core := Core(), None)
+    ports = {re.sub(r"^([sm]_axi\w*)_[a-z]+$", r"\1", name) for name in core.ports()}
     assert set(re.findall(r"connect_bd_\w+ (?:\S+ )?core/(\w+)", run.stdout)) == ports
     for wire in ("rfdc/m22_axis core/s_axis_adc0i", "rfdc/m01_axis core/s_axis_adc3q", "dac rfdc/s20_axis"):
         assert wire in run.stdout  # ADC_A, ADC_D and DAC_A, as in AMD's base overlay

@@ -68,3 +68,13 @@ def test_a_lost_clock_is_named_and_mutes(emulated, device, use):
     with pytest.raises(je.JamEdgeError, match="clock"):
         use(emulated)
     assert not device.core.playing
+
+
+def test_weights_from_before_a_change_of_phases_are_refused():
+    with je.open_radio("sim") as radio:
+        radio.steer(WEIGHTS)
+        radio.backend.capabilities = replace(radio.backend.capabilities, epoch="restarted")
+        with pytest.raises(je.JamEdgeError, match="stale"):
+            radio.capture(64, combined=True)
+        radio.steer(WEIGHTS)
+        assert radio.capture(64, combined=True).samples == 64
