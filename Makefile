@@ -3,7 +3,7 @@ PYTHON ?= python3
 LIGHT := .venv
 FULL := .venv-dev
 
-.PHONY: demo test test-arm test-py310 test-numpy2 lint dev
+.PHONY: demo test test-arm test-py310 test-numpy2 lint gateware dev
 
 # The main job, on the light install.
 demo: $(LIGHT)/installed
