@@ -42,7 +42,7 @@ def obstacle(radio: Radio, radio_name: str) -> str | None:
     if not radio.coherent:
         return "This radio's channels are not sampled together, so they cannot steer a null"
     if (seconds := radio.max_capture / radio.sample_rate) < CODE_PERIOD:
-        return f"This radio captures {1e6 * seconds:.0f} µs, and finding satellites takes {1e3 * CODE_PERIOD:g} ms"
+        return f"This radio captures {1e6 * seconds:.0f} µs, and GPS needs {1e3 * CODE_PERIOD:g} ms"
     return "Satellites are simulated only in software" if radio_name.startswith("board") else None
 
 

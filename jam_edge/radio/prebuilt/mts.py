@@ -51,6 +51,10 @@ class MtsBackend(PrebuiltBackend):
         self._await_clock()
         self.switch.on(load, seconds)
 
+    def mute(self) -> None:
+        # A write to a memory that has no clock would hang the bus.
+        self.switch.off(enable_only=not self._clock.read(d.CLOCK_LOCKED) & 1)
+
     def capture(self, samples: int) -> AnyArray:
         self.switch.expire()
         self._await_clock()

@@ -64,9 +64,9 @@ class DacSwitch:
         self._stop_time = time.monotonic() + seconds
         self._arm(seconds)
 
-    def off(self) -> None:
+    def off(self, *, enable_only: bool = False) -> None:
         """Turn the DAC off. Never waits."""
-        for mmio, zeros in self._regions:
+        for mmio, zeros in self._regions[-1:] if enable_only else self._regions:
             mmio.array[0 : len(zeros)] = zeros
         self._stop_time = 0.0
         self._send(0)

@@ -110,10 +110,14 @@ def test_mts_never_returns_the_previous_capture():
 
 def test_mts_names_a_lost_clock():
     with je.open_radio("emulated:mts") as radio:
-        radio.backend.platform.device.clocks.set_ref_clks(245.76, 491.52)
+        device = radio.backend.platform.device
+        radio.play(TONE)
+        device.clocks.set_ref_clks(245.76, 491.52)
         for call in (lambda: radio.capture(16), lambda: radio.play(TONE)):
             with pytest.raises(je.JamEdgeError, match="not locked"):
                 call()
+        assert not radio.playing
+        assert device.words(designs.MTS_LOOP).any()  # a memory with no clock must be left alone
 
 
 def test_mts_needs_the_patched_xrfdc(monkeypatch):
