@@ -65,7 +65,8 @@ def calibrate(
     from ..report.arrays import calibration_table
 
     if recording:
-        source, epoch = read(recording, rate, format), None
+        source = read(recording, rate, format)
+        epoch = source.epoch
         refuse_overwrite(output, recording, *source.files)
     else:
         refuse_overwrite(output, *filter(None, [scenario]))

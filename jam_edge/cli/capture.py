@@ -74,6 +74,7 @@ def capture(
         description=f"Captured on the {radio_name} radio ({inputs}){source}",
         label=play,
         started=started,
+        epoch=radio.epoch,
     )
     print_stored(path, recording.channels, recording.samples, recording.sample_rate, as_json)
     if narrowed and not as_json:

@@ -16,6 +16,7 @@ class Recording(Drawable):
     """A capture or a file. ``raw`` holds the samples as stored, in the layout of ``jam_edge.samples``."""
 
     files: tuple[Path, ...] = ()  # where it was read from, so that no output replaces them
+    epoch: str | None = None  # of a file: the start-up of the unsynchronized radio that captured it
 
     def __init__(self, raw: ArrayLike, sample_rate: float, center_frequency: float | None = None) -> None:
         self._by_channel = as_channels(raw)

@@ -49,4 +49,5 @@ def read_sigmf(meta: Path, sample_rate: float | None, format: str | None) -> Raw
         trailing_bytes=trailing,
     )
     recording.files += (meta,)
+    recording.epoch = str(fields.get("jam_edge:epoch") or "") or None
     return recording

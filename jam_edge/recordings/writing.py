@@ -31,6 +31,7 @@ def write_sigmf(
     description: str | None = None,
     label: str | None = None,
     started: datetime | None = None,
+    epoch: str | None = None,
     inputs: Iterable[PathLike] = (),
 ) -> Path:
     """Store successive blocks in their own sample type, and return the path of the metadata.
@@ -42,9 +43,12 @@ def write_sigmf(
     for source in inputs:
         refuse_overwrite(meta, source)
         refuse_overwrite(data, source)
-    fields = {"core:sample_rate": check_rate(sample_rate), "core:recorder": "jam_edge"}
+    fields: dict[str, object] = {"core:sample_rate": check_rate(sample_rate), "core:recorder": "jam_edge"}
     if description:
         fields["core:description"] = description
+    if epoch:
+        fields["core:extensions"] = [{"name": "jam_edge", "version": "1.0.0", "optional": True}]
+        fields["jam_edge:epoch"] = epoch
     capture: dict[str, float | str] = {}
     if center_frequency is not None:
         capture["core:frequency"] = float(center_frequency)

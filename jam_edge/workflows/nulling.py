@@ -60,7 +60,9 @@ class Beamformer:
         iq = recording.section(origin, stop + self.taps)
         try:
             if calibration := self.calibration:
-                epoch = None if recording.files else ...  # a file cannot show that it shares a start-up
+                epoch = (
+                    recording.epoch if recording.files else ...
+                )  # a live capture is checked as it is taken
                 calibration.check(
                     recording.channels, recording.sample_rate, recording.center_frequency, epoch
                 )

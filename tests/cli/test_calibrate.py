@@ -68,3 +68,12 @@ def test_a_recorded_tone(capsys):
 def test_failures_write_nothing(capsys, arguments, words):
     assert run(["calibrate", "-o", "cal.json", *arguments])
     assert words in capsys.readouterr().err and not Path("cal.json").exists()
+
+
+def test_a_recording_carries_its_epoch_to_the_calibration_and_to_null(jam_edge, monkeypatch):
+    for name in ("first", "second"):
+        monkeypatch.setattr("jam_edge.radio.guarded.GuardedRadio.epoch", name)
+        jam_edge(f"capture -o {name} -n 8192 --play band_noise")
+    jam_edge("calibrate first.sigmf-meta -o cal.json")
+    jam_edge("null first.sigmf-meta --calibration cal.json")
+    assert "stale" in jam_edge("null second.sigmf-meta --calibration cal.json", fails=True)
