@@ -53,7 +53,7 @@ class LiveView:
         except BaseException:
             self._radio.close()
             raise
-        if shell := get_ipython():  # type: ignore[no-untyped-call]
+        if shell := get_ipython():
             shell.events.register("pre_run_cell", lambda *_: self.stop())
         self._launch()
 
@@ -78,7 +78,7 @@ class LiveView:
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
-        display(self.widget)  # type: ignore[no-untyped-call]
+        display(self.widget)
 
     def _build(self, widgets: ModuleType, radio: Radio) -> None:
         reach = round(0.3 * radio.sample_rate / 1e6)
