@@ -66,7 +66,7 @@ def demo_report(trials: Sequence[Trial], story: Story | None, radio: str, seed: 
     return Report(
         title,
         "Each test waveform went from the DAC, through a cable, to the ADC, and an int8 network named it "
-        f"from the capture alone. {_RADIOS.get(radio, '')}",
+        f"from the capture alone. {_RADIOS.get(radio.partition(':')[0], '')}",
         {
             "Radio": radio,
             "Sample rate": rate(first.sample_rate),
