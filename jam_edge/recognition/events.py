@@ -5,36 +5,19 @@ until their log-odds add up to ``DECISIVE``. That takes three sure blocks, or ma
 """
 
 import math
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-from ..errors import JamEdgeError
 from ..recordings.recording import Recording
-from ..samples import AnyArray
-from .blocks import BLOCK, MIN_SAMPLES
+from ..recordings.stream import Stream
+from .pipeline import Block, Classifies, judge_pieces, pieces_of
 from .verdict import Verdict
+
+__all__ = ["Block", "Classifies", "Event", "EventMerger", "classify_blocks", "find_events", "merge_events"]
 
 DECISIVE = 8.0
 _DOUBTFUL, _SURE = 0.55, 0.95  # the confidences between which a block's weight grows
-_BATCH = 16 * BLOCK  # samples that a thread reads at once
-
-
-class Classifies(Protocol):
-    """All that streaming needs of a classifier. It is called from several threads."""
-
-    def classify(self, iq: AnyArray, sample_rate: float, /) -> Verdict: ...
-
-
-class Block(NamedTuple):
-    """The verdict on the samples from ``start`` up to ``stop``."""
-
-    start: int
-    stop: int
-    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -76,6 +59,7 @@ class _Votes:
     """What the blocks of one label add up to."""
 
     clearest: Block
+    clarity: tuple[float, ...]
     weight: float = 0.0
     confidence: float = 0.0
     blocks: int = 0
@@ -85,7 +69,7 @@ class _Tally:
     """A growing event, in constant memory."""
 
     def __init__(self, blocks: list[Block]) -> None:
-        self._start = self._stop = blocks[0].start
+        self.start = self._stop = blocks[0].start
         self._votes: dict[str, _Votes] = {}
         self.add(blocks)
 
@@ -95,8 +79,10 @@ class _Tally:
 
     def add(self, blocks: list[Block]) -> None:
         for block in blocks:
-            votes = self._votes.setdefault(block.verdict.label, _Votes(block))
-            votes.clearest = max(votes.clearest, block, key=_clarity)
+            label, clarity = block.verdict.label, _clarity(block)
+            votes = self._votes.get(label) or self._votes.setdefault(label, _Votes(block, clarity))
+            if clarity > votes.clarity:
+                votes.clearest, votes.clarity = block, clarity
             votes.weight += _weight(block)
             votes.confidence += block.verdict.confidence
             votes.blocks += 1
@@ -106,8 +92,8 @@ class _Tally:
         leader = self.leader
         start, stop, verdict = leader.clearest
         return Event(
-            self._start / sample_rate,
-            (self._stop - self._start) / sample_rate,
+            self.start / sample_rate,
+            (self._stop - self.start) / sample_rate,
             replace(verdict, confidence=leader.confidence / leader.blocks),
             range(start, stop),
         )
@@ -120,6 +106,16 @@ class EventMerger:
         self._sample_rate = sample_rate
         self._open: _Tally | None = None
         self._rivals: list[Block] = []  # the latest blocks, which share a label that is not the event's
+
+    @property
+    def start(self) -> int | None:
+        """The first sample of the open event, if there is one."""
+        return self._open.start if self._open else None
+
+    @property
+    def so_far(self) -> Event | None:
+        """The open event as it stands."""
+        return self._open.event(self._sample_rate) if self._open else None
 
     def push(self, block: Block) -> Event | None:
         """Add the next block. Return the event that it ends, if any."""
@@ -173,50 +169,24 @@ def merge_events(blocks: Iterable[Block], sample_rate: float) -> Iterator[Event]
         yield event
 
 
-def classify_blocks(recording: Recording, classifier: Classifies, channel: int = 0) -> Iterator[Block]:
-    """Yield a verdict on every block, in order, using all cores and bounded memory.
-
-    A tail too short to classify borrows samples from the block before it.
-    """
-    rate, samples = recording.sample_rate, recording.samples
-    if samples < MIN_SAMPLES:
-        raise JamEdgeError(
-            f"The recording is too short: it has {samples:,} of the {MIN_SAMPLES:,} samples needed."
-        )
-
-    def classify_batch(first: int) -> list[Block]:
-        origin, last = min(first, samples - MIN_SAMPLES), min(first + _BATCH, samples)
-        raw = recording.section(origin, last, channel)
-        blocks = []
-        for start in range(first, last, BLOCK):
-            stop = min(start + BLOCK, last)
-            try:
-                verdict = classifier.classify(
-                    raw[min(start, stop - MIN_SAMPLES) - origin : stop - origin], rate
-                )
-            except JamEdgeError as error:
-                raise JamEdgeError(f"In samples {start:,} to {stop:,}: {error}") from error
-            blocks.append(Block(start, stop, verdict))
-        return blocks
-
-    threads = min(os.cpu_count() or 1, 8)
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[list[Block]]] = deque()
-        for first in range(0, samples, _BATCH):
-            pending.append(pool.submit(classify_batch, first))
-            if len(pending) > threads:
-                yield from pending.popleft().result()
-        for batch in pending:
-            yield from batch.result()
+def classify_blocks(
+    recording: Recording | Stream, classifier: Classifies, channel: int = 0
+) -> Iterator[Block]:
+    """Yield a verdict on every block, in order, using all cores and bounded memory."""
+    pieces = pieces_of(recording, channel)
+    for judged in filter(None, judge_pieces(pieces, classifier, recording.sample_rate)):
+        if judged.error:
+            raise judged.error
+        yield from judged.blocks
 
 
 def find_events(
-    recording: Recording,
+    recording: Recording | Stream,
     classifier: Classifies,
     channel: int = 0,
     progress: Callable[[int], None] = lambda samples: None,
 ) -> Iterator[Event]:
-    """Stream a recording into events. ``progress`` hears how many samples each block adds."""
+    """Turn a recording or a pipe into events. ``progress`` hears how many samples each block adds."""
 
     def counted() -> Iterator[Block]:
         for block in classify_blocks(recording, classifier, channel):
