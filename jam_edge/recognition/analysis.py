@@ -23,6 +23,7 @@ WIDE_STEP, NARROW_STEP = 8, 32  # decimation of the whole band's products, and o
 WIDE_LAGS, NARROW_LAGS = (0, 1, 6, 40), (0, 1, 8)
 ZOOM, CEPSTRUM = 3, 4  # the rows that follow the sub-band's lag products
 
+_TILE, _ROW = 256, 272  # lag products made at once, and the room that their samples and lags take
 _TAPS = 96
 _LOW_PASS = np.sinc((np.arange(_TAPS) - 47.5) / NARROW_STEP * 1.1) * np.hanning(_TAPS + 2)[1:-1]
 _LOW_PASS /= _LOW_PASS.sum()
@@ -100,22 +101,44 @@ def _fill_wide(
         a, b, frame = i[start : start + BINS], q[start : start + BINS], frames[row].view(np.float32)
         for k in range(BINS):
             frame[2 * k], frame[2 * k + 1] = a[k] * window[k], b[k] * window[k]
-    envelope = np.empty(len(i) // WIDE_STEP, np.float32)
+    dealt_i, dealt_q = np.zeros(WIDE_STEP * _ROW, np.float32), np.zeros(WIDE_STEP * _ROW, np.float32)
+    for first in range(0, len(i) // WIDE_STEP, _TILE):
+        _deal(i[first * WIDE_STEP :], dealt_i)
+        _deal(q[first * WIDE_STEP :], dealt_q)
+        for row, lag in enumerate(WIDE_LAGS):
+            _sum_products(dealt_i, dealt_q, lag, products[row, first:].view(np.float32))
+    envelope, powers = np.empty(len(i) // WIDE_STEP, np.float32), products[0].view(np.float32)
+    for m in range(len(envelope)):
+        envelope[m] = powers[2 * m] * np.float32(1 / WIDE_STEP)
     for row, lag in enumerate(WIDE_LAGS):
         count = (len(i) - lag) // WIDE_STEP
-        late_i, late_q, product = i[lag:], q[lag:], products[row].view(np.float32)
-        for m in range(count):
-            re = im = np.float32(0)
-            for k in range(WIDE_STEP):
-                t = m * WIDE_STEP + k
-                re += late_i[t] * i[t] + late_q[t] * q[t]
-                im += late_q[t] * i[t] - late_i[t] * q[t]
-            product[2 * m], product[2 * m + 1] = re, im
-        if not lag:
-            for m in range(count):
-                envelope[m] = product[2 * m] * np.float32(1 / WIDE_STEP)
-        _centre(product, count, 1 / np.sqrt(count * WIDE_STEP))
+        _centre(products[row].view(np.float32), count, 1 / np.sqrt(count * WIDE_STEP))
     return envelope
+
+
+@kernel
+def _deal(values: FloatArray, dealt: FloatArray) -> None:
+    """Deal values in turn to ``WIDE_STEP`` rows, so that a sum of neighbours becomes a sum of vectors."""
+    whole = min(len(values) // WIDE_STEP, _ROW - 1)
+    for m in range(whole):
+        for k in range(WIDE_STEP):
+            dealt[k * _ROW + m] = values[m * WIDE_STEP + k]
+    for k, value in enumerate(values[whole * WIDE_STEP :][:WIDE_STEP]):
+        dealt[k * _ROW + whole] = value
+
+
+@kernel
+def _sum_products(i: FloatArray, q: FloatArray, lag: int, pairs: FloatArray) -> None:
+    """Fill in ``_TILE`` sums of ``WIDE_STEP`` lag products, from samples that were dealt."""
+    re, im = np.zeros(_TILE, np.float32), np.zeros(_TILE, np.float32)
+    for k in range(WIDE_STEP):
+        late = (k + lag) % WIDE_STEP * _ROW + (k + lag) // WIDE_STEP
+        a, b, c, d = i[late:], q[late:], i[k * _ROW :], q[k * _ROW :]
+        for m in range(_TILE):
+            re[m] += a[m] * c[m] + b[m] * d[m]
+            im[m] += b[m] * c[m] - a[m] * d[m]
+    for m in range(_TILE):
+        pairs[2 * m], pairs[2 * m + 1] = re[m], im[m]
 
 
 @kernel
@@ -184,21 +207,33 @@ def _sidebands(spectra: ComplexArray, power: FloatArray, carrier: float) -> Floa
     half, centre, twice = BINS // 2, round(carrier) % BINS, round(2 * carrier)
     first = twice - twice // 2  # the bin of the upper side's first offset; the lower side's is twice // 2
     total = np.zeros(half, np.float32)
-    twofold = np.empty(2 * BINS, np.complex64)  # the spectrum twice over, so that neither side wraps
+    upper, lower = np.empty(BINS, np.float32), np.empty(BINS, np.float32)
     for spectrum in spectra:
-        for k in range(BINS):
-            twofold[k] = twofold[k + BINS] = spectrum[k]
+        _outward(spectrum, first % BINS, twice // 2 % BINS, upper.view(np.uint64), lower.view(np.uint64))
         turn = np.conj(spectrum[centre]) ** 2
         turn = np.complex64(turn * (1 - 2 * (twice % 2)) / (abs(turn) + 1e-20))
-        upper = twofold[first % BINS :].view(np.float32)
-        lower = twofold[(twice // 2 - half + 1) % BINS :].view(np.float32)
         for k in range(half):
-            a, b, c, d = upper[2 * k], upper[2 * k + 1], lower[BINS - 2 - 2 * k], lower[BINS - 1 - 2 * k]
+            a, b, c, d = upper[2 * k], upper[2 * k + 1], lower[2 * k], lower[2 * k + 1]
             total[k] += (a * c - b * d) * turn.real - (a * d + b * c) * turn.imag
     for k in range(half):
         pair = np.sqrt(power[(first + k) % BINS] * power[(twice // 2 - k) % BINS])
         total[k] *= np.float32(8 / (3 * len(spectra) * BINS**2)) / pair
     return total
+
+
+@kernel
+def _outward(spectrum: ComplexArray, above: int, below: int, upper: AnyArray, lower: AnyArray) -> None:
+    """Copy the bins from ``above`` upward and from ``below`` downward, wrapping around, as whole words."""
+    words = spectrum.view(np.uint64)
+    rising, falling = min(len(upper), BINS - above), min(len(lower), below + 1)
+    for k in range(rising):
+        upper[k] = words[np.uint64(above + k)]
+    for k in range(len(upper) - rising):
+        upper[np.uint64(rising + k)] = words[k]
+    for k in range(falling):
+        lower[k] = words[np.uint64(below - k)]
+    for k in range(len(lower) - falling):
+        lower[np.uint64(falling + k)] = words[np.uint64(BINS - 1 - k)]
 
 
 @kernel

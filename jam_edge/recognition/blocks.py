@@ -59,11 +59,10 @@ def _from_real(samples: AnyArray) -> Block:
 @kernel
 def extremes(values: AnyArray) -> tuple[float, float]:
     """Return the largest magnitude, and the share of values that reach it (0 if only a few do)."""
-    bits = values.astype(np.float32).view(np.int32)  # integer maxima vectorize, and order floats rightly
     top = np.int32(0)
-    for k in range(len(bits)):
-        top = max(top, np.int32(bits[k] & 0x7FFFFFFF))
-    peak = np.array([top], np.int32).view(np.float32)[0]
+    for k in range(len(values)):  # integer maxima vectorize, and order floats rightly
+        top = max(top, np.int32(np.float32(values[k]).view(np.int32) & 0x7FFFFFFF))
+    peak = np.int32(top).view(np.float32)
     rail = peak * np.float32(0.99)
     count = np.int32(0)
     for k in range(len(values)):

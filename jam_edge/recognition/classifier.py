@@ -1,5 +1,6 @@
 """The classifier: an int8 network, and the rules that turn its output into a verdict."""
 
+import math
 from base64 import b64decode
 from collections import Counter
 from collections.abc import Container, Mapping
@@ -8,7 +9,6 @@ from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..drawable import Drawable
@@ -20,7 +20,7 @@ from ..samples import FloatArray, as_channels, check_rate
 from . import features, learning
 from .analysis import BINS, Analysis, analyze
 from .baseline import Baseline
-from .blocks import Block, cut
+from .blocks import BLOCK, Block, cut
 from .captures import Capture, Examples, as_recording, blocks_of, read_classes, thinned
 from .descriptors import describe
 from .measurements import measure, near_dc, strongest_line_db
@@ -145,6 +145,8 @@ class Classifier(Drawable):
         surest: dict[str, Verdict] = {}
         for block in cut(channels[channel]):
             verdict = self._judge(block, rate)
+            if channels.shape[1] <= BLOCK:
+                return verdict
             counts[verdict.label] += 1
             surest[verdict.label] = max(
                 surest.get(verdict.label, verdict), verdict, key=lambda v: v.confidence
@@ -202,8 +204,9 @@ class Classifier(Drawable):
 
     def _probabilities(self, views: FloatArray) -> list[float]:
         logits = self._session.run(["output"], {"features": views[None]})[0][0]
-        odds = np.exp(logits / self._temperature)
-        return list((odds / odds.sum()).tolist())
+        odds = [math.exp(logit / self._temperature) for logit in logits.tolist()]
+        total = sum(odds)
+        return [value / total for value in odds]
 
     def _decide(self, analysis: Analysis, chances: list[float]) -> tuple[str, float]:
         """An event needs ``clean`` to be unlikely. Between ``clean`` and ``cw``, the line's level decides."""

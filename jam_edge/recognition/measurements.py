@@ -43,7 +43,7 @@ def near_dc(frequency: float) -> bool:
 
 def strongest_line_db(a: Analysis) -> float:
     """The JNR of the strongest line away from DC."""
-    for frequency, power, _ in a.lines:
+    for frequency, power, _ in a.lines[:4].tolist():  # no more than three fit near DC
         if not near_dc(frequency):
             return _db(power / _floor_power(a))
     return -math.inf
@@ -85,7 +85,12 @@ def _distance(first: float, second: float) -> float:
 
 
 def _floor_power(a: Analysis) -> float:
-    return float(a.floor.sum())
+    return _total(a.floor)
+
+
+@kernel
+def _total(power: FloatArray) -> float:
+    return float(power.sum())
 
 
 def _spurs(a: Analysis, m: _Measured, label: str) -> list[Tone]:
@@ -95,22 +100,30 @@ def _spurs(a: Analysis, m: _Measured, label: str) -> list[Tone]:
     else:
         taken = [] if m.centre is None or m.width is None else [(m.centre, 0.6 * m.width + _DC_REACH)]
     taken.append((0, _DC_REACH))
-    free = np.ones(len(a.lines), bool)
-    for middle, reach in taken if len(a.lines) else ():
-        free &= np.abs((a.lines[:, FREQUENCY] - middle + 0.5) % 1 - 0.5) > reach
-    return [(frequency, power) for frequency, power, _ in a.lines[free][:_MAX_SPURS].tolist()]
+    free = _outside(a.lines, np.array(taken)).tolist() if len(a.lines) else []
+    return [(frequency, power) for frequency, power, _ in free[:_MAX_SPURS]]
+
+
+@kernel
+def _outside(lines: FloatArray, bands: FloatArray) -> FloatArray:
+    """The lines that lie in none of the bands, each of which is a middle and a reach."""
+    free = np.ones(len(lines), np.bool_)
+    for k in range(len(lines)):
+        for middle, reach in bands:
+            free[k] &= abs((lines[k, FREQUENCY] - middle + 0.5) % 1 - 0.5) > reach
+    return lines[free]
 
 
 def _tones(a: Analysis) -> list[Tone]:
     """The lines, strongest first, with the one in focus resolved by the zoomed spectrum."""
-    tones = []
-    for frequency, power, is_product in a.lines.tolist():
+    tones, lines = [], a.lines.tolist()
+    for frequency, power, is_product in lines:
         if _distance(frequency, a.focus / BINS) < 1 / BINS:
             tones += [
                 (f, share * power)
                 for f, share in _resolve(a.narrow[ZOOM], a.focus, BLOCK / len(a.i)).tolist()
             ]
-        elif not is_product or power > 0.05 * a.lines[0, POWER]:
+        elif not is_product or power > 0.05 * lines[0][POWER]:
             tones.append((frequency, power))
     return sorted(tones, key=lambda tone: -tone[1]) or [(a.focus / BINS, float(a.power[a.focus]))]
 
@@ -182,12 +195,21 @@ def _noise(a: Analysis) -> _Measured:
 
 def _noise_am(a: Analysis) -> _Measured:
     carrier = _cw(a)
-    pedestal = a.power.copy()
-    around = np.take(pedestal, a.focus + np.array([-5, -4, -3, 3, 4, 5]), mode="wrap")
-    np.put(pedestal, a.focus + np.arange(-2, 3), around.mean(), mode="wrap")
+    pedestal = _without_line(a.power, a.focus)
     _, width, share = noise_band(a, pedestal)
-    noise = max((1 - share) * float(pedestal.sum()), 1e-9)
-    return _Measured(float(a.power.sum()) - noise, noise, carrier.centre, width, carrier.tones)
+    noise = max((1 - share) * _total(pedestal), 1e-9)
+    return _Measured(_total(a.power) - noise, noise, carrier.centre, width, carrier.tones)
+
+
+@kernel
+def _without_line(power: FloatArray, centre: int) -> FloatArray:
+    """The spectrum with the five bins of a line replaced by the mean of their neighbours."""
+    around, flattened = 0.0, power.copy()
+    for offset in range(3, 6):
+        around += (power[centre - offset] + power[(centre + offset) % BINS]) / 6
+    for offset in range(-2, 3):
+        flattened[(centre + offset) % BINS] = around
+    return flattened
 
 
 def _pulsed_noise(a: Analysis) -> _Measured:
