@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .gnss.acquisition import Satellite as Satellite
     from .gnss.acquisition import acquire_gps as acquire_gps
     from .live import LiveView as LiveView
+    from .radio.opening import on_board as on_board
     from .radio.opening import open_radio as open_radio
     from .radio.protocol import Radio as Radio
     from .recognition.classifier import Classifier as Classifier
@@ -45,6 +46,7 @@ _HOMES = {
     "combine": "array.combining",
     "find_directions": "array.directions",
     "null_weights": "array.weights",
+    "on_board": "radio.opening",
     "open_radio": "radio.opening",
     "psd": "dsp.spectrum",
     "read": "recordings.reading",

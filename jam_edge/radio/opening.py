@@ -21,6 +21,11 @@ RADIOS = ("sim", "emulated", "board", "emulated:mts", "emulated:base", "board:mt
 _PYNQ_MARKER = Path("/proc/device-tree/chosen/pynq_board")  # how pynq itself knows that it is on a board
 
 
+def on_board() -> bool:
+    """Whether this machine is a PYNQ board."""
+    return _PYNQ_MARKER.exists()
+
+
 def open_radio(
     name: str,
     *,
@@ -93,7 +98,7 @@ def _board_name() -> str:
 
 
 def _require_board(supported: list[str]) -> None:
-    if not _PYNQ_MARKER.exists():
+    if not on_board():
         raise JamEdgeError("This machine is not a PYNQ board: use the sim or the emulated radio here.")
     if _board_name() not in supported:
         raise JamEdgeError(f"The overlay is for the {' or '.join(supported)}, but this is a {_board_name()}.")
