@@ -35,7 +35,8 @@ def installed(tmp_path_factory):
 
 def test_the_wheel_holds_one_namespace_with_its_data(installed):
     assert {path.name.split("-")[0] for path in installed.iterdir()} == {"jam_edge"}
-    for pattern in ("py.typed", "models/*.onnx", "report/templates/*.css", "quantize/__init__.py"):
+    data = ("py.typed", "models/*.onnx", "report/templates/*.css", "notebooks/*.ipynb", "overlays/*.tcl")
+    for pattern in (*data, "quantize/__init__.py", "board_scripts/on_board/install.py"):
         assert list((installed / "jam_edge").glob(pattern)), pattern
 
 

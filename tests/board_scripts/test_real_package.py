@@ -19,9 +19,7 @@ assert "1.22" <= numpy.__version__ < "2", numpy.__version__
 @pytest.mark.skipif(not IMAGE, reason="make test-py310 runs this")
 def test_the_package_deploys_over_the_old_image(deploy, tmp_path):
     python = f"{IMAGE}/bin/python"
-    printed = deploy(
-        "--python", python, "--radio=emulated", "--notebooks", tmp_path, "--cache", f"{IMAGE}/cache"
-    )
+    printed = deploy("--python", python, "--radio=sim", "--notebooks", tmp_path, "--cache", f"{IMAGE}/cache")
     assert "numpy 1.21.5, pynq 3.0.1" in printed
     subprocess.run([python, "-Ic", CHECK], check=True)
     assert list(Path(IMAGE).glob("share/jam_edge/current/lib/*/site-packages/jam_edge/dsp/__pycache__/*.nbc"))
