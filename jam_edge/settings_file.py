@@ -78,9 +78,18 @@ class Settings:
             raise self._wrong(key, f"a table, written [{key}]")
         return self._child(values, key)
 
-    def tables(self, key: str, most: int) -> list["Settings"]:
-        """A list of up to ``most`` tables, which is empty if it is left out."""
+    def is_table(self, key: str) -> bool:
+        """Whether the key holds a table."""
+        return isinstance(self._values.get(key), dict)
+
+    def tables(self, key: str, most: int, short_for: str = "") -> list["Settings"]:
+        """A list of up to ``most`` tables, which is empty if it is left out.
+
+        With ``short_for``, a string in the list stands for a table with only that key.
+        """
         values = self._get(key, [])
+        if short_for and isinstance(values, list):
+            values = [{short_for: value} if isinstance(value, str) else value for value in values]
         if not isinstance(values, list) or len(values) > most or not all(isinstance(v, dict) for v in values):
             raise self._wrong(key, f"up to {most} tables, each written [[{key}]]")
         return [self._child(table, f"{key}[{index}]") for index, table in enumerate(values)]

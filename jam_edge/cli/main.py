@@ -23,6 +23,7 @@ _BUILT_IN = {
         "clean",
         "gps",
         "calibrate",
+        "sweep",
         "selftest",
     )
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from inspect import signature
 from typing import Any
 
 from ..array.geometry import Array
@@ -10,11 +11,13 @@ from ..errors import JamEdgeError
 from ..files import PathLike
 from ..samples import ComplexArray
 from ..settings_file import Settings, read_settings
+from . import formulas
 from .gps import PRNS
 from .waveforms import FAMILIES, waveform
 
 MAX_ELEMENTS, MAX_JAMMERS = 8, 16
 LOOP = 65536  # samples, after which the jammers repeat
+_NOT_SETTINGS = ("n", "rng", "amplitudes")  # of a formula
 
 Bearing = tuple[float, float]  # azimuth and elevation
 
@@ -72,8 +75,9 @@ class Scenario:
 
 
 def load_scenario(path: PathLike) -> Scenario:
-    """Read a scenario file."""
+    """Read a scenario file. Its ``[sweep]`` table is left to the sweep."""
     with read_settings(path, "scenario") as settings:
+        settings.table("sweep").rest()
         return scenario_from(settings)
 
 
@@ -104,10 +108,20 @@ def _mismatch(table: Settings) -> Mismatch:
 def _jammer(table: Settings, seed: int) -> Jammer:
     name, direction = table.text("waveform", choices=FAMILIES), _bearing(table)
     jnr_db, seed = table.number("jnr_db", low=-40, high=80), table.integer("seed", seed)
-    parameters = table.rest()
-    if taken := parameters.keys() & {"name", "sample_rate", "samples"}:
-        raise JamEdgeError(f"a jammer has no setting {taken.pop()}.")
+    parameters = {key: parameter(table, key) for key in parameter_names(name) if key in table}
     return Jammer(name, direction, jnr_db, seed, parameters)
+
+
+def parameter_names(family: str) -> list[str]:
+    """The keys that a table may give a waveform."""
+    return [key for key in signature(getattr(formulas, family)).parameters if key not in _NOT_SETTINGS]
+
+
+def parameter(table: Settings, key: str) -> Any:
+    """Read a waveform's parameter. Its range depends on the radio's rate, so ``waveform`` checks that."""
+    if key == "shape":
+        return table.text(key, choices=formulas.SWEEP_SHAPES)
+    return table.numbers(key).tolist() if key == "frequencies" else table.number(key)
 
 
 def _satellite(table: Settings) -> SkySatellite:
