@@ -67,3 +67,26 @@ class SampleFormat:
         if self.component.kind == "u":
             pairs += scale
         return np.asarray(np.rint(pairs), self.component)
+
+
+def check_plausible(samples: AnyArray, name: object) -> None:
+    """Refuse floats that no receiver gives, because integers read as floats look like that.
+
+    Signed integers turn into NaN and huge values. Unsigned ones turn into tiny values of one sign.
+    """
+    if samples.dtype.kind not in "fc":
+        return
+    parts = (samples.real, samples.imag) if samples.dtype.kind == "c" else (samples,)
+    with np.errstate(all="ignore"):
+        values = np.concatenate([part[part != 0] for part in parts]).astype(float)
+        sizes = np.abs(values[np.abs(values) < 1e24])
+    if not values.size:
+        return
+    wild = len(values) - len(sizes) > max(len(values) / 100, 1) or not sizes.size
+    if not wild and len(parts) == 2 and len(values) > 256 and not np.signbit(values).any():
+        wild = sizes.max() < 1e-12 or np.median(sizes) < 1e-9 * sizes.max()
+    if wild or sizes.max() < 1e-24:
+        raise JamEdgeError(
+            f"{name} is full of NaN or absurd values, as when integers are read as floats: "
+            "pass the right --format, such as ci16, ci8 or cu8."
+        )

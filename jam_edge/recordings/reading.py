@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..errors import JamEdgeError
 from ..files import PathLike
+from . import names
 from .formats import SampleFormat
 from .raw import RawFile
 from .recording import Recording
@@ -32,6 +33,14 @@ def read(path: PathLike, sample_rate: float | None = None, format: str | None = 
         return _read_raw(file, sample_rate, format)
     except OSError as error:
         raise JamEdgeError(f"Cannot read {error.filename or file}: {error.strerror or error}.") from error
+
+
+def is_recording(path: PathLike) -> bool:
+    """Whether a file found in a folder looks like a recording. Of a SigMF pair, only the metadata does."""
+    file = Path(path)
+    if file.name.startswith(".") or not file.name.lower().endswith(names.EXTENSIONS) or not file.is_file():
+        return False
+    return file.suffix.lower() == names.META or not names.partner(file, names.META).exists()
 
 
 def _find_metadata(file: Path) -> Path | None:
