@@ -22,6 +22,7 @@ _BUILT_IN = {
         "null",
         "clean",
         "gps",
+        "monitor",
         "calibrate",
         "sweep",
         "selftest",

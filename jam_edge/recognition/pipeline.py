@@ -33,7 +33,7 @@ class Block(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Samples of one channel from ``start`` on. If they are too few to classify, ``lead`` comes before them."""
+    """Samples of one channel from ``start`` on. If too few to classify, ``lead`` comes before them."""
 
     start: int
     samples: AnyArray

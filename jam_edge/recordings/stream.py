@@ -75,7 +75,7 @@ def open_stream(file: BinaryIO, sample_rate: float | None, format: str | None = 
         )
     if format is None and not _is_plainly_cu8(head):
         raise JamEdgeError(
-            f"{_NAME} does not say how its samples are stored: pass --format (such as cu8, ci8, ci16 or cf32)."
+            f"{_NAME} does not say how its samples are stored: pass --format (such as cu8, ci16 or cf32)."
         )
     return Stream(file, stored, sample_rate, head)
 
