@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pynq
@@ -56,6 +57,9 @@ class EmulatedDevice(pynq.Device):  # type: ignore[misc]
 
     def get_bitfile_metadata(self, bitfile_name: str) -> Any:
         _release_clocks()
+        if pynq.__version__.startswith("3.0"):  # its Clocks knows only the active device
+            with patch.object(pynq.Device, "_active_device", self, create=True):
+                pynq.Clocks._real_instance = pynq.ps._ClocksUltrascale()
         return RuntimeMetadataParser(Metadata(input=str(Path(bitfile_name).with_suffix(".hwh"))))
 
     def download(self, bitstream: Any, parser: Any = None) -> None:
