@@ -13,7 +13,6 @@ ROOT = Path(__file__).parents[1]
 DEMO = """
 import os, sys
 sys.modules.update(torch=None, brevitas=None, pynq=None, amaranth=None, pyfftw=None)  # not importable
-os.environ["NUMBA_DISABLE_JIT"] = "1"  # a new install has no compiled kernels, and this is no test of them
 import jam_edge.cli.main as cli
 assert cli.__file__.startswith(os.getcwd())
 sys.exit(cli.run(["demo", "--report", "demo.html"]))
