@@ -78,7 +78,12 @@ def radio(default: str | None = "sim") -> Callable[[F], F]:
 
 
 rate = click.option("--rate", type=RATE, help="Samples per second: 10e6, 10M or 10MHz.")
-format = click.option("--format", metavar="TYPE", help="How samples are stored: cu8, ci8, ci16, cf32, ri8...")
+format = click.option(
+    "--format",
+    metavar="TYPE",
+    help="How samples are stored: cu8, ci8, ci16, cf32, ri8... "
+    "When reading, also where: columns=I,Q in CSV, or variable=NAME in .mat and .npz.",
+)
 channel = click.option(
     "--channel", type=click.IntRange(0), metavar="N", default=0, help="The channel, from 0."
 )

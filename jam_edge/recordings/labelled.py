@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..errors import JamEdgeError
 from ..files import PathLike
-from ..samples import AnyArray, has_channel_axis
+from ..samples import AnyArray
 from .reading import read
-from .recording import Recording
+from .recording import Deferred, Recording
 
 _META, _DATA = ".sigmf-meta", ".sigmf-data"
 # What people keep beside their recordings.
@@ -40,14 +40,14 @@ class Clip:
         return _Part(whole, start, start + max(count, least))
 
 
-class _Part(Recording):
+class _Part(Deferred):
     def __init__(self, whole: Recording, start: int, stop: int) -> None:
-        raw = whole.raw[:, start:stop] if has_channel_axis(whole.raw) else whole.raw[start:stop]
-        super().__init__(raw, whole.sample_rate, whole.center_frequency)
-        self._whole, self._start, self.files = whole, start, whole.files
+        samples = min(stop, whole.samples) - start
+        super().__init__(whole.section(0, 1), samples, whole.sample_rate, whole.center_frequency)
+        self._source, self._start, self.files = whole, start, whole.files
 
     def _load(self, start: int, stop: int) -> AnyArray:
-        return self._whole.section(self._start + start, self._start + stop)
+        return self._source.section(self._start + start, self._start + stop)
 
 
 def find_labelled(

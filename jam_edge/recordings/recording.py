@@ -13,14 +13,14 @@ from ..samples import AnyArray, as_channels, check_rate, is_paired, to_float
 
 
 class Recording(Drawable):
-    """A capture or a file. ``raw`` holds the samples as stored, in the layout of ``jam_edge.samples``."""
+    """A capture or a file."""
 
     files: tuple[Path, ...] = ()  # where it was read from, so that no output replaces them
     epoch: str | None = None  # of a file: the start-up of the unsynchronized radio that captured it
 
     def __init__(self, raw: ArrayLike, sample_rate: float, center_frequency: float | None = None) -> None:
         self._by_channel = as_channels(raw)
-        self.raw: AnyArray = np.asarray(raw)
+        self._given = np.asarray(raw)
         self.sample_rate = check_rate(sample_rate)
         self.center_frequency = center_frequency
 
@@ -45,12 +45,18 @@ class Recording(Drawable):
     @property
     def is_complex(self) -> bool:
         """Whether the samples have both I and Q."""
-        return self.raw.dtype.kind == "c" or is_paired(self.raw)
+        return self._given.dtype.kind == "c" or is_paired(self._given)
+
+    @cached_property
+    def raw(self) -> AnyArray:
+        """The samples as stored, in the layout of ``jam_edge.samples``."""
+        return self._given
 
     @cached_property
     def iq(self) -> AnyArray:
         """All samples as complex64, or float32 if real: ``(n,)`` for one channel, else ``(channels, n)``."""
-        return to_float(self._by_channel[0] if self.channels == 1 else self._by_channel)
+        by_channel = as_channels(self.raw)
+        return to_float(by_channel[0] if self.channels == 1 else by_channel)
 
     def section(self, start: int, stop: int, channel: int | None = None) -> AnyArray:
         """Stored samples from ``start`` up to ``stop``: of one channel, or of all with the channel first."""
@@ -67,3 +73,23 @@ class Recording(Drawable):
 
     def _load(self, start: int, stop: int) -> AnyArray:
         return self._by_channel[:, start:stop]
+
+
+class Deferred(Recording):
+    """A recording whose samples come from ``_load``, and only when they are asked for."""
+
+    def __init__(
+        self, first: AnyArray, samples: int, sample_rate: float, center_frequency: float | None = None
+    ) -> None:
+        """``first`` is a section of one sample, which gives the type and the channels."""
+        outline = np.broadcast_to(first, (len(first), samples, *first.shape[2:]))
+        super().__init__(outline, sample_rate, center_frequency)
+
+    @cached_property
+    def raw(self) -> AnyArray:
+        """The samples as stored, in the layout of ``jam_edge.samples``."""
+        whole = self._whole()
+        return whole[0] if self.channels == 1 else whole
+
+    def _whole(self) -> AnyArray:
+        return self._load(0, self.samples)
