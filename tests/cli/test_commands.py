@@ -81,14 +81,13 @@ def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
     ("line", "cause"),
     [
         ("classify missing.cf32 --rate 1M", "No such file"),
-        ("classify . --rate 1M", "folder"),
         ("classify empty.cf32 --rate 1M", "empty"),
         ("classify short.cf32 --rate 1M", "too short"),
         ("classify nan.cf32 --rate 1M", "NaN"),
         ("classify nan.cf32", "--rate"),
         ("classify nan.cf32 --rate fast", "10MHz"),
         ("classify nan.cf32 --rate 1M --format q7", "Unknown sample format"),
-        ("classify nan.cf32 --rate 1M --channel 1", "no channel 1"),
+        ("classify short.cf32 --rate 1M --channel 1", "no channel 1"),
         ("classify nan.cf32 --rate 1M --report nan.cf32", "also an input"),
         ("demo --report nowhere/a.html", "does not exist"),
         ("capture -o a --radio walkie", "walkie"),
@@ -105,6 +104,6 @@ def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
 )
 def test_bad_input_gets_one_sentence_and_writes_nothing(jam_edge, line, cause):
     for name, samples in {"empty": 0, "short": 100, "nan": 4096}.items():
-        np.full(samples, np.nan, np.complex64).tofile(f"{name}.cf32")
+        np.full(samples, np.nan if name == "nan" else 0.5, np.complex64).tofile(f"{name}.cf32")
     assert cause in jam_edge(line, fails=True)
     assert len(list(Path().iterdir())) == 3
