@@ -1,7 +1,8 @@
-"""A model is one ONNX file, whose metadata holds our settings as versioned JSON."""
+"""A model is one ONNX file, whose metadata holds our settings as versioned JSON, and a checksum."""
 
 import json
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ FORMAT_VERSION = 1
 MAX_BYTES = 256 * 2**20
 
 _KEY = "jam_edge"
+_CHECKSUM = "jam_edge.sha256"  # of the whole file, with zeros in its own place
+_BLANK = "0" * 64
 
 
 def read_model(path: PathLike) -> bytes:
@@ -22,7 +25,8 @@ def read_model(path: PathLike) -> bytes:
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise JamEdgeError(f"{path} is too large for a model: the limit is {MAX_BYTES >> 20} MiB.")
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES)  # a device has no size, and may have no end
     except OSError as error:
         raise JamEdgeError(f"Cannot read the model {path}: {error.strerror}.") from error
 
@@ -36,14 +40,23 @@ def open_session(model: bytes, kind: str, name: str) -> tuple[Any, dict[str, Any
     options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        settings = json.loads(session.get_modelmeta().custom_metadata_map[_KEY])
-        newer, found = settings["version"] > FORMAT_VERSION, settings["kind"]
+        metadata = session.get_modelmeta().custom_metadata_map
+        settings = json.loads(metadata[_KEY])
+        version, found = settings["version"], settings.get("kind")
     except Exception as error:  # onnxruntime's errors have no common base
         raise JamEdgeError(f"{name} is damaged, or is not a jam_edge model.") from error
-    if newer:
+    if type(version) is not int or version < 1:
+        raise JamEdgeError(f"{name} is damaged: its version is {version!r:.60}.")
+    if version > FORMAT_VERSION:
         raise JamEdgeError(f"{name} was written by a newer jam_edge: upgrade to read it.")
+    # Changed weights still run, and would give wrong verdicts without a sign.
+    stated = metadata.get(_CHECKSUM)
+    if stated is not None and sha256(_swap(model, stated, _BLANK)).hexdigest() != stated:
+        raise JamEdgeError(
+            f"{name} is damaged, or was edited: its checksum is wrong, so copy or make it again."
+        )
     if found != kind:
-        raise JamEdgeError(f"{name} is a {found} model, but a {kind} model is needed.")
+        raise JamEdgeError(f"{name} is a {found!s:.60} model, but a {kind} model is needed.")
     return session, settings
 
 
@@ -53,5 +66,11 @@ def with_settings(model: bytes, kind: str, settings: Mapping[str, Any]) -> bytes
 
     proto = onnx.load_from_string(model)
     text = json.dumps({**settings, "version": FORMAT_VERSION, "kind": kind}, allow_nan=False)
-    onnx.helper.set_model_props(proto, {_KEY: text})
-    return bytes(proto.SerializeToString())
+    onnx.helper.set_model_props(proto, {_KEY: text, _CHECKSUM: _BLANK})
+    blank = bytes(proto.SerializeToString())
+    return _swap(blank, _BLANK, sha256(blank).hexdigest())
+
+
+def _swap(model: bytes, old: str, new: str) -> bytes:
+    """Replace the last ``old``, which is the checksum: the metadata follows the graph."""
+    return new.encode().join(model.rsplit(old.encode(), 1)) if old else model
