@@ -39,6 +39,7 @@ class View:
         self._as_json = as_json
         self._live: Live | None = None
         self._drawn = 0.0
+        self._unread = False
         self._unprinted: deque[Text] = deque()
 
     @contextmanager
@@ -67,12 +68,14 @@ class View:
             else:
                 click.echo(_line(record))
         except BrokenPipeError:
-            raise
+            self._unread = True
         except OSError:
             pass
 
     def draw(self, monitor: Monitor) -> None:
-        """Renew the panel, if that is due."""
+        """Renew the panel, if that is due. Stop the monitor if the reader of its output has gone."""
+        if self._unread:
+            monitor.stop()
         if self._live and time.monotonic() - self._drawn >= _REFRESH:
             self._drawn = time.monotonic()
             with suppress(OSError):

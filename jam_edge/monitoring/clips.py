@@ -23,7 +23,7 @@ _META, _DATA, _MARK = ".sigmf-meta", ".sigmf-data", "jam_edge:clip"
 
 
 class Clip(NamedTuple):
-    """Runs of samples with gaps between them. ``event`` counts stored samples; position 0 was at ``epoch``."""
+    """Samples, perhaps with gaps. ``event`` counts stored samples. Position 0 was at ``epoch``."""
 
     pieces: Sequence[Piece]
     event: range
@@ -34,10 +34,10 @@ class Clip(NamedTuple):
 
 
 class ClipStore:
-    """A folder of clips with one writer. It leaves alone ``inputs``, and whatever was renamed or put there."""
+    """A folder of clips. It leaves alone ``inputs``, and whatever was renamed or put there."""
 
     def __init__(self, folder: Path, quota: int, inputs: Iterable[Path] = ()) -> None:
-        self._folder, self._quota = folder, quota
+        self._folder, self.quota = folder, quota
         self._partial = folder / ".clip.partial"
         self._kept: deque[tuple[str, int]] = deque()  # names and sizes, oldest first
         self._serial = 0
@@ -55,23 +55,20 @@ class ClipStore:
                 else:
                     meta.unlink()  # a crash came between the two files
 
-    def save(self, clip: Clip) -> str | None:
-        """Store a clip in place of the oldest, and return its name.
-
-        If it cannot fit, return ``None`` or raise ``OSError``: for the quota or for the disk.
-        """
+    def save(self, clip: Clip) -> str:
+        """Store a clip and return its name, removing the oldest for room. Raise ``OSError`` if it cannot fit."""
         self._serial += 1
         stamp = re.sub("[-:]", "", iso(clip.epoch + clip.pieces[0].start / clip.sample_rate)[:19])
         name = f"{self._serial:08}-{stamp}Z"
         data = np.concatenate([piece.samples for piece in clip.pieces])
         meta = _describe(clip, name, SampleFormat.of(data))
         size = len(meta) + data.nbytes
-        if size > self._quota:
-            return None
+        if size > self.quota:
+            raise OSError("it is larger than --quota")
         self._folder.mkdir(exist_ok=True)
-        room = min(self._quota, self.used + shutil.disk_usage(self._folder).free - SPARE)
+        room = min(self.quota, self.used + shutil.disk_usage(self._folder).free - SPARE)
         if size > room:
-            raise OSError("The disk is nearly full")
+            raise OSError("the disk is nearly full")
         while self.used + size > room:
             self.remove_oldest()
         meta_path, data_path = self._paths(name)

@@ -37,6 +37,9 @@ class Feed:
         """The samples, with ``None`` now and then while there are none."""
         raise NotImplementedError
 
+    def abandon(self) -> None:
+        """Count as dropped the samples that have arrived, but were not handed on."""
+
     def close(self) -> None:
         """Release the source."""
 
@@ -86,12 +89,14 @@ class PipeFeed(Feed):
                 if isinstance(items[-1], Exception):
                     raise items[-1]
                 if items[-1] is None:
-                    return
+                    return self.abandon()
         finally:
             self._closed = True
-            self._skip_to(self._arrived)
             with suppress(queue.Empty):
                 self._queue.get_nowait()  # wakes the reader
+
+    def abandon(self) -> None:
+        self._skip_to(self._arrived)
 
     def _skip_to(self, position: int) -> None:
         self.dropped += position - self.position
@@ -106,9 +111,9 @@ class PipeFeed(Feed):
                     return
                 self._arrived, seconds = piece.stop, piece.stop / self.sample_rate
                 full = self._queue.full()
-                if full and live is None:
+                if full and live is not False:
                     elapsed = time.monotonic() - began
-                    live = elapsed > 0.5 and 0.75 < seconds / elapsed < 1.25
+                    live = seconds < 1.1 * elapsed and (live or 1 < elapsed < 1.1 * seconds)
                 if live is not False and abs(time.time() - seconds - self.epoch) > 1:
                     self.epoch = max(self.epoch, time.time() - seconds)  # the writer paused, or lost samples
                 if not (full and live):

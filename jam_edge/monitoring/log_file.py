@@ -58,8 +58,8 @@ class LogFile:
     def _mend(self) -> Record | None:
         """Refuse a file that is not a log, and cut off a last line that a crash tore."""
         descriptor, size = self._file.fileno(), self._file.seek(0, os.SEEK_END)
-        first, whole, _ = os.pread(descriptor, MAX_LINE, 0).partition(b"\n")
-        if not (decode(first, self.path) or (not whole and _is_torn(first))):
+        first = os.pread(descriptor, MAX_LINE, 0).partition(b"\n")[0]
+        if not (decode(first, self.path) or (_is_torn(first) and (first or not size))):
             raise JamEdgeError(f"{self.path} is not a monitor's log: move it, or choose another folder.")
         *lines, tail = os.pread(descriptor, MAX_LINE, max(size - MAX_LINE, 0)).split(b"\n")
         last = next(filter(None, (decode(line, self.path) for line in [tail, *reversed(lines)])), None)

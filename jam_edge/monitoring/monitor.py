@@ -1,5 +1,6 @@
 """The monitor: a feed's blocks become events, each with a line in the log and a clip."""
 
+import math
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -51,7 +52,7 @@ class Monitor:
         self._open: _Open | None = None
         self._position = self._last_seen = self._examined = self._refused = self._events = self._faults = 0
         self._synced = self._noted = time.monotonic()
-        self._stopping = False
+        self._stopping = self._timed_out = False
         self.troubles: dict[str, str] = {}  # the faults in force, by the part that has them
 
     def stop(self) -> None:
@@ -68,7 +69,7 @@ class Monitor:
                     self._take(judged) if judged else self._wait()
                     self._keep_house()
                     tick()
-            self._position = self._feed.position
+            self._position = self._position if self._timed_out else self._feed.position
         finally:
             self._end(self._merger.finish(), "stopped")
             status = self.status("stopped")
@@ -96,9 +97,17 @@ class Monitor:
         )
 
     def _until(self, pieces: Iterator[Piece | None], seconds: float | None) -> Iterator[Piece | None]:
+        limit = seconds * self._rate if seconds else math.inf
         for piece in pieces:
+            if piece and piece.stop > limit:
+                blocks = max(math.ceil((limit - piece.start) / self._block), 1)
+                piece = piece._replace(samples=piece.samples[: blocks * self._block])
             yield piece
-            if self._stopping or (seconds and self._feed.position >= seconds * self._rate):
+            self._timed_out = self._feed.position >= limit
+            if self._timed_out:
+                return
+            if self._stopping:
+                self._feed.abandon()
                 return
 
     def _take(self, judged: Judged) -> None:
@@ -156,8 +165,8 @@ class Monitor:
         trigger = history.before(opened.start)
         first, last = max(trigger - BEFORE * self._block, 0), trigger + AFTER * self._block
         stop = min(history.before(opened.start + round(event.duration * self._rate)), last)
-        if stop <= trigger:
-            return  # so many blocks were refused that the onset has left the history
+        if stop <= trigger or not self._folder.clips.quota:  # refused blocks can push an onset out of history
+            return
         inside = range(trigger - first, stop - first)
         tuning = self._feed.center_frequency
         try:
@@ -167,8 +176,8 @@ class Monitor:
         except OSError as error:
             self._report("clips", f"No clip was kept in {self._folder.path}: {error.strerror or error}.")
         else:
-            opened.clip, opened.trigger = name and f"{CLIPS}/{name}.sigmf-meta", inside.start
-            self._report("clips", None if name else "No clip was kept: one is larger than --quota.")
+            opened.clip, opened.trigger = f"{CLIPS}/{name}.sigmf-meta", inside.start
+            self._report("clips", None)
 
     def _report(self, part: str, message: str | None) -> None:
         """Log a fault as it begins, and the totals as it begins and ends."""

@@ -16,8 +16,11 @@ from ..recognition.verdict import Line, Verdict
 
 VERSION = 1
 MAX_LINE = 2**20
-OPENING = b'{"version": '  # of every line
+OPENING = b'{"version": %d, "type": "' % VERSION  # of every line
 _ISO = "%Y-%m-%dT%H:%M:%S.%fZ"
+_LIMITS = {"time": 2**33, "duration": 2**33} | dict.fromkeys(
+    ("trigger", "samples", "examined", "dropped"), 2**63
+)
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ def _field(name: str, kind: Any, values: dict[str, Any]) -> Any:
         return _build(Verdict, values)
     value = values[name]
     if name == "time":
-        return datetime.strptime(value, _ISO).replace(tzinfo=timezone.utc).timestamp()
+        value = datetime.strptime(value, _ISO).replace(tzinfo=timezone.utc).timestamp()
     if name == "open":
         return None if value is None else _build(LoggedEvent, value)
     if name in ("tones", "spurs"):
@@ -134,6 +137,6 @@ def _field(name: str, kind: Any, values: dict[str, Any]) -> Any:
         value = float(value)  # tools such as jq write 2.0 as 2
     if not isinstance(value, kind) or (isinstance(value, int | float) and not math.isfinite(value)):
         raise TypeError(name)
-    if name in ("duration", "trigger", "samples", "examined", "dropped") and not 0 <= value < 2**63:
+    if name in _LIMITS and not 0 <= value < _LIMITS[name]:
         raise ValueError(name)
     return value

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import JamEdgeError
 from ..samples import AnyArray, check_rate
-from .formats import SampleFormat
+from .formats import SampleFormat, check_plausible
 
 _NAME = "Standard input"
 _HEAD = 4096  # bytes that are judged before any sample is handed on: 2,048 samples of cu8
@@ -77,6 +77,7 @@ def open_stream(file: BinaryIO, sample_rate: float | None, format: str | None = 
         raise JamEdgeError(
             f"{_NAME} does not say how its samples are stored: pass --format (such as cu8, ci16 or cf32)."
         )
+    check_plausible(_decode(np.frombuffer(head, np.uint8), stored), _NAME)
     return Stream(file, stored, sample_rate, head)
 
 
