@@ -9,10 +9,10 @@ from pathlib import Path
 from ..errors import JamEdgeError
 from ..files import PathLike
 from ..samples import AnyArray
-from .reading import read
+from .names import META
+from .reading import find_metadata, read
 from .recording import Deferred, Recording
 
-_META, _DATA = ".sigmf-meta", ".sigmf-data"
 # What people keep beside their recordings.
 _NOTES = {".txt", ".md", ".pdf", ".html", ".png", ".jpg", ".json", ".jsonl", ".toml", ".log", ".onnx", ".py"}
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "readme", "license"}
@@ -65,7 +65,7 @@ def find_labelled(
         for entry in entries:
             if entry.is_dir():
                 classes[entry.name] += [Clip(file, sample_rate, format) for file in _recordings(entry)]
-            elif entry.suffix.lower() == _META:
+            elif entry.suffix.lower() == META:
                 for label, start, count in _annotations(entry):
                     classes[label].append(Clip(entry, sample_rate, format, start, count))
     except OSError as error:
@@ -92,9 +92,7 @@ def _recordings(folder: Path) -> Iterator[Path]:
     for entry in _entries(folder):
         if entry.is_dir():
             yield from () if entry.is_symlink() else _recordings(entry)
-        elif entry.suffix.lower() not in _NOTES and not (
-            entry.suffix == _DATA and entry.with_suffix(_META).exists()
-        ):
+        elif entry.suffix.lower() not in _NOTES and find_metadata(entry) in (None, entry):
             yield entry
 
 

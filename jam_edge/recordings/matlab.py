@@ -50,7 +50,7 @@ def _version_4(request: Request) -> Variables:
 
 
 def _version_5(request: Request) -> Variables:
-    data, loaded = memoryview(request.file.read_bytes()), 0
+    data, loaded = np.fromfile(request.file, np.uint8).data, 0
     order = {b"IM": "<", b"MI": ">"}[bytes(data[_HEADER_BYTES - 2 : _HEADER_BYTES])]
     for kind, body in _elements(data[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:

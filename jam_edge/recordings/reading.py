@@ -25,7 +25,7 @@ def read(path: PathLike, sample_rate: float | None = None, format: str | None = 
     """
     request = Request.parse(Path(path), sample_rate, format)
     try:
-        if meta := _find_metadata(request.file):
+        if meta := find_metadata(request.file):
             from .sigmf_reading import read_sigmf  # slow to import, and other files do without
 
             return read_sigmf(replace(request, file=meta))
@@ -40,10 +40,10 @@ def is_recording(path: PathLike) -> bool:
     file = Path(path)
     if file.name.startswith(".") or not file.name.lower().endswith(names.EXTENSIONS) or not file.is_file():
         return False
-    return _find_metadata(file) in (None, file)
+    return find_metadata(file) in (None, file)
 
 
-def _find_metadata(file: Path) -> Path | None:
+def find_metadata(file: Path) -> Path | None:
     """The SigMF metadata for either file of a pair, or for their common name."""
     if file.suffix.lower() == names.META:
         return file

@@ -17,7 +17,7 @@ _STATED_RATE = re.compile(
     rf"^\W*(?:{RATE_NAME})\s*(?:[_(\[]([kmg]?)(?:hz|sa?/s|sps)[)\]]?)?[\s\":=,;]+(\d+(?:[.,]\d+)?(?:e\+?\d+)?)"
     r"[\s\",;]*(?:([kmg]?)(?:hz|sa?/s|sps)?)[\s\",;]*$"
 )
-_SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9}
+_SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 _ILA_COUNTERS = ("sample in buffer", "sample in window", "trigger", "gap", "sample")
 
 
@@ -64,6 +64,9 @@ def _named(request: Request, header: list[str]) -> list[int]:
 def _evident(request: Request, table: Table, header: list[str]) -> list[int]:
     if pair := find_pair(header):
         return list(pair)
+    misfit = not table.headers and find_pair(re.split(r"[,;\t]", "".join(table.preamble[-1:])))
+    if misfit:
+        raise JamEdgeError(f"The rows of {request.file} do not fit its header: {_choices(header)}.")
     places = [n for n, numeric in enumerate(table.numeric) if numeric]
     if len(places) > 1:
         places = [n for n in places if not _is_counter(table, header[n], n)]
@@ -80,7 +83,7 @@ def _evident(request: Request, table: Table, header: list[str]) -> list[int]:
 
 
 def _choices(header: list[str]) -> str:
-    names = listed(f"{n} {name}".strip() for n, name in enumerate(header, 1))
+    names = listed(f"{n}: {name}".strip(": ") for n, name in enumerate(header, 1))
     return f"pass --format columns=I,Q, or one column if real, by number or name from {names}"
 
 

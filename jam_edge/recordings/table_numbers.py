@@ -1,7 +1,6 @@
 """The numbers in a table's cells: decimal commas, complex numbers and the radixes of a Vivado ILA."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import repeat
 
@@ -23,8 +22,8 @@ def read_columns(request: Request, table: Table, header: list[str], places: list
         columns = np.stack([_probe(request, table, header[n], n) for n in places], axis=1)
     else:
         columns = _decimal(request, table, places)
-    if not (finite := np.isfinite(columns).all(axis=1)).all():
-        line = table.line_of(int(finite.argmin()))
+    if not (finite := np.isfinite(columns)).all():
+        line = table.line_of(int(finite.all(axis=1).argmin()))
         raise JamEdgeError(f"Line {line:,} of {request.file} holds NaN or an infinite value.")
     if request.format and request.format.component.kind in "iu" and columns.dtype.kind == "f":
         with np.errstate(invalid="ignore"):
@@ -35,7 +34,7 @@ def read_columns(request: Request, table: Table, header: list[str], places: list
 
 def _check_widths(request: Request, table: Table) -> None:
     """Refuse a row with more cells than the others, whose values would land in the wrong columns."""
-    if table.separator and len(Counter(map(str.count, table.rows, repeat(table.separator)))) == 1:
+    if table.separator and len(set(map(str.count, table.rows, repeat(table.separator)))) == 1:
         return
     for n, row in enumerate(table.rows):
         if any(row.split(table.separator)[len(table.numeric) :]) and any(
@@ -122,8 +121,8 @@ def _probe(request: Request, table: Table, name: str, place: int) -> AnyArray:
         raise JamEdgeError(
             f"In {request.file}, {listed([name])} is too wide for a sample: probe I and Q apart."
         )
-    half = 2.0 ** (width - 1)
-    readings = {"i": (values + half) % (2 * half) - half, "u": values - half}
+    half = float(2 ** (width - 1))
+    readings: dict[str, AnyArray] = {"i": (values + half) % (2 * half) - half, "u": values - half}
     if request.format and request.format.component.kind in readings:
         return readings[request.format.component.kind] / half
     usual, other = (readings[kind] for kind in ("ui" if radix == "UNSIGNED" else "iu"))

@@ -3,17 +3,20 @@
 import csv
 import json
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
 from ..errors import JamEdgeError
+from .layout import find_pair
 from .request import Request
 
 MAX_TABLE_BYTES = 2**27
-_REAL = r"(?:(?:\d[\d.,']*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
+_REAL = r"(?:(?:\d(?:[\d.,']| (?=\d{3}))*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
 NUMBER = re.compile(rf"\(?[-+]?{_REAL}(?:[ij]|\s*[-+]\s*{_REAL}[ij])?\)?", re.IGNORECASE)
 _FILLER = ' \t,;|"\x1a\0'  # all that an empty row holds
 _COMMENT = ("#", "%", "//", "!", "; ")
+_STARTS = frozenset("-0123456789")  # of nearly every row, which spares it a closer look
 _SPARE = 256  # the most lines above the rows, and the number that show how the rows are written
 
 
@@ -43,22 +46,26 @@ def load_table(request: Request) -> Table:
     """Split a file into its preamble and its rows."""
     request.check_size(request.file.stat().st_size, MAX_TABLE_BYTES)
     data = request.file.read_bytes()
-    text = data.decode(json.detect_encoding(data), "replace").replace("−", "-").replace("\xa0", " ")
+    text = unicodedata.normalize("NFKC", data.decode(json.detect_encoding(data), "replace")).replace("−", "-")
     lines = text.splitlines()
-    kept = [line for line in lines if line[:1].isdigit() or line[:1] == "-" or _is_kept(line)]
+    kept = [line for line in lines if line[:1] in _STARTS or _is_kept(line)]
     # The later rows show the layout, because the first may be a preamble.
     body = kept[min(len(kept) // 2, _SPARE) :][:_SPARE]
     separator = _separator(body, kept[0]) if body else ","
     shapes = Counter(_shape(line, separator) for line in body).most_common(1)
     shape = shapes[0][0] if shapes else ()
-    first, radixes = None, []
+    first, radixes, under_names = None, [], False
     for n, line in enumerate(lines[:_SPARE]):
-        if re.match(r"\W*Radix\s*-", line):
+        if re.search(r"\bRadix\s*-\s*[A-Z]{3}", line):
             first, radixes = n + 1, [cell.split("-")[-1].strip().upper() for cell in _split(line, separator)]
             shape = (True,) * len(radixes)
             break
-        if first is None and _is_kept(line) and _is_row(_split(line, separator), shape):
-            first = n
+        if first is None and _is_kept(line):
+            cells = _split(line, separator)
+            # Under the names of I and Q, a row with a bad cell is still a row.
+            if _is_row(cells, shape) or (under_names and any(_shape(line, separator))):
+                first = n
+            under_names = len(cells) == len(shape) and bool(find_pair(cells))
     if first is None or not any(shape):
         raise JamEdgeError(f"{request.file} holds no columns of numbers within its first {_SPARE} lines.")
     preamble = lines[:first]
@@ -67,10 +74,12 @@ def load_table(request: Request) -> Table:
     for _ in range(8):
         if rows and not _is_row(_split(rows[-1], separator), shape, bool(radixes)):
             rows.pop()
+    if text.endswith(tuple(rows[-1:])) and _is_cut(rows[-16:], separator):
+        rows.pop()
     if not rows:
         raise JamEdgeError(f"{request.file} holds no samples.")
     named = (_split(line.lstrip("#%/! "), separator) for line in preamble if line.strip(_FILLER))
-    headers = [cells for cells in named if len(cells) == len(shape) and "Radix" not in cells[0]]
+    headers = [cells for cells in named if len(cells) == len(shape) and "Radix" not in "".join(cells)]
     if '"' in text and any('"' in row for row in rows):
         rows, separator = ["\x1f".join(_split(row, separator)) for row in rows], "\x1f"
     return Table(lines, preamble, headers, rows, separator, list(shape), radixes)
@@ -87,7 +96,7 @@ def _separator(body: list[str], top: str) -> str | None:
     for mark in ";\t|":
         if most(rf"[^\s,]\s*{re.escape(mark)}\s*\S"):
             return mark
-    if not most(",") or most(r"^[^,]*\d,\d+(?:[eE]\S+)?\s+[-+]?\d+,\d"):
+    if not most(",") or most(r'^[^,]*\d,\d+(?:[eE]\S+)?"?\s+"?[-+]?\d+,\d'):
         return "," if most(r"\s[-+]\s") else None
     # One column with decimal commas, or two of integers? Integers are never written as -0 or 07.
     if most(r"^\s*-?\d+,\d+(?:[eE]\S+)?\s*$") and not any(",-" in line for line in body):
@@ -113,6 +122,12 @@ def _split(line: str, separator: str | None) -> list[str]:
 
 def _shape(line: str, separator: str | None) -> tuple[bool, ...]:
     return tuple(len(cell) < 99 and bool(NUMBER.fullmatch(cell)) for cell in _split(line, separator))
+
+
+def _is_cut(rows: list[str], separator: str | None) -> bool:
+    """Whether the last number has lost digits that all those above it have."""
+    *above, last = (len(re.split("[.,-]", row.split(separator)[-1].replace("e-", "e+"))[-1]) for row in rows)
+    return len(above) > 8 and len(set(above)) == 1 and last < above[0] and above[0] > 3
 
 
 def _is_row(cells: list[str], shape: tuple[bool, ...], any_radix: bool = False) -> bool:

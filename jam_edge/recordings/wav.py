@@ -15,6 +15,7 @@ _NUMBERS = {(_PCM, 1): "u8", (_PCM, 2): "i16", (_PCM, 3): "i32", (_PCM, 4): "i32
 _NUMBERS |= {(_FLOAT, 4): "f32", (_FLOAT, 8): "f64"}
 _CHUNK = struct.Struct("<4sI")
 _CHUNK_NAME = re.compile(rb"[\w ]{4}")
+_USUAL = (b"data", b"LIST", b"auxi", b"id3 ")
 _TAG_BYTES = 256  # what a tagger may leave after the last chunk
 
 
@@ -74,7 +75,7 @@ def _walk(file: BinaryIO, end: int) -> tuple[dict[bytes, bytes], "array[int]"]:
             size = min(size, end - at)
             after = at + size + size % 2
             following = _header(file, after)
-            sound = following and after + following[1] <= end
+            sound = following and (following[0] in _USUAL or after + following[1] <= end)
             if not runs and not sound and (not size or end - after > _TAG_BYTES):
                 size = end - at  # the recorder was stopped before it wrote the size, or passed 4 GiB
             runs.extend((at, size))
