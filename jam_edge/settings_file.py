@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -120,7 +121,7 @@ class Settings:
 
 def read_settings(path: PathLike, kind: str) -> Settings:
     """Read a ``kind`` of file, as TOML if its name ends in ``.toml`` and otherwise as JSON."""
-    parse = tomli.loads if Path(path).suffix.lower() == ".toml" else json.loads
+    parse = tomli.loads if Path(path).suffix.lower() == ".toml" else _parse_json
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -133,7 +134,7 @@ def read_settings(path: PathLike, kind: str) -> Settings:
     except UnicodeDecodeError as error:
         raise JamEdgeError(f"The {kind} {path} is damaged, or not UTF-8 text: save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        syntax = "JSON (a TOML file's name ends in .toml)" if parse is json.loads else "TOML"
+        syntax = "JSON (a TOML file's name ends in .toml)" if parse is _parse_json else "TOML"
         raise JamEdgeError(f"The {kind} {path} is damaged, or not {syntax}: {error}.") from error
     if not isinstance(values, dict):
         raise JamEdgeError(f"The {kind} {path} is damaged: it holds no table of settings.")
@@ -154,6 +155,17 @@ def write_settings(path: PathLike, kind: str, values: Mapping[str, Any]) -> None
     text = json.dumps({"kind": kind, "version": FORMAT_VERSION, **values}, indent=2, allow_nan=False)
     with atomic_write(path) as file:
         file.write(f"{text}\n".encode())
+
+
+def _parse_json(text: str, /) -> Any:
+    """Refuse a repeated key, as TOML does: JSON would keep the last in silence."""
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(values := dict(pairs)) < len(pairs):
+            raise ValueError(f"{Counter(key for key, _ in pairs).most_common(1)[0][0]!r:.60} is given twice")
+        return values
+
+    return json.loads(text, object_pairs_hook=table)
 
 
 def _is_number(value: Any) -> bool:

@@ -146,6 +146,12 @@ def test_a_newer_version(folder, name, version):
         LOADERS[name](path)
 
 
+def test_a_key_that_is_given_twice(folder):
+    (path := folder / "twice.json").write_text('{"array": {"elements": 4, "elements": 3}}')
+    with pytest.raises(je.JamEdgeError, match=r"twice\.json .* 'elements' is given twice"):
+        load_array(path)
+
+
 def test_a_newer_model(folder, model):
     with pytest.raises(je.JamEdgeError, match=r"future\.onnx .* newer"):
         je.Classifier.load(with_metadata(model[0], {"version": 2}, folder / "future.onnx"))
