@@ -123,6 +123,7 @@ class _Folded(nn.Module):
     def embed(self, x: Tensor) -> Tensor:
         for layer, kernel, bias in zip(HIDDEN, self.kernels, self.biases, strict=False):
             x = torch.relu(torch.conv1d(x, kernel, bias, layer.stride, layer.padding))
+            x = torch.max_pool1d(x, layer.pool)
         return x
 
     def forward(self, x: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ The dense layers are convolutions too, so that onnxruntime runs every layer as a
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from brevitas import nn as qnn
@@ -18,22 +18,21 @@ Weights = list[tuple[Tensor, Tensor]]  # each layer's weight and bias
 
 
 class Layer(NamedTuple):
-    """A convolution, which a ReLU follows."""
+    """A convolution, which a ReLU follows, and then the maximum of every ``pool`` positions."""
 
     channels: int
     kernel: int = 1
     stride: int = 1
     padding: int = 0
+    pool: int = 1
 
 
 HIDDEN = (
-    Layer(64, 4, 2, 1),
-    Layer(48, 3, 2, 1),
-    Layer(64, 3, 2, 1),
-    Layer(64, 3, 2, 1),
-    Layer(64, 3, 2, 1),
+    Layer(72, 4, 2, 1),
+    Layer(72, 3, 1, 1, pool=4),
+    Layer(80, 3, 1, 1, pool=4),
     Layer(128, 4),
-    Layer(96),
+    Layer(104),
 )
 # The logits are unsigned like every other activation. Softmax ignores the shift that makes them so.
 LOGIT_SHIFT, LOGIT_RANGE = 10.0, 255 / 8
@@ -41,30 +40,41 @@ LOGIT_SHIFT, LOGIT_RANGE = 10.0, 255 / 8
 
 def _shapes(classes: int) -> Iterable[tuple[int, ...]]:
     inputs = [VIEWS, *(layer.channels for layer in HIDDEN)]
-    return [(before, *layer) for before, layer in zip(inputs, [*HIDDEN, Layer(classes)], strict=True)]
+    return [(before, *layer[:4]) for before, layer in zip(inputs, [*HIDDEN, Layer(classes)], strict=True)]
 
 
 class FloatNetwork(nn.Module):
-    """The first stage of training, with batch normalization."""
+    """The first stage of training, with batch normalization.
+
+    Its convolutions are 2-D with one row, because torch's fastest kernels take only those.
+    """
 
     def __init__(self, classes: int) -> None:
         super().__init__()
-        self.convolutions = nn.ModuleList(nn.Conv1d(*shape) for shape in _shapes(classes))  # type: ignore[arg-type]
-        self.norms = nn.ModuleList(nn.BatchNorm1d(layer.channels) for layer in HIDDEN)
+        self.convolutions = nn.ModuleList(
+            nn.Conv2d(before, after, (1, kernel), (1, stride), (0, padding))
+            for before, after, kernel, stride, padding in _shapes(classes)
+        )
+        self.norms = nn.ModuleList(nn.BatchNorm2d(layer.channels) for layer in HIDDEN)
 
     def forward(self, x: Tensor) -> Tensor:
         """Return ``(batch, classes)`` logits."""
-        for convolution, norm in zip(self.convolutions, self.norms, strict=False):
-            x = torch.relu(norm(convolution(x)))
-        logits: Tensor = self.convolutions[-1](x).flatten(1)
+        x = x[:, :, None].contiguous(memory_format=torch.channels_last)
+        quick = self.training and (x.is_cuda or bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+        with torch.autocast(x.device.type, torch.bfloat16, enabled=quick):
+            for layer, convolution, norm in zip(HIDDEN, self.convolutions, self.norms, strict=False):
+                x = norm(convolution(x))
+                x = torch.relu(torch.max_pool2d(x, (1, layer.pool)) if layer.pool > 1 else x)
+        logits: Tensor = self.convolutions[-1](x.float()).flatten(1)
         return logits
 
     def folded(self) -> Weights:
         """The weights with the normalization folded in, and with the logits centred on ``LOGIT_SHIFT``."""
         self.eval()
         fused = [fuse_conv_bn_eval(c, n) for c, n in zip(self.convolutions, self.norms, strict=False)]  # type: ignore[type-var,arg-type]
-        *weights, (weight, bias) = [(c.weight.data, c.bias.data) for c in [*fused, self.convolutions[-1]]]
-        return [*weights, (weight - weight.mean(0), bias - bias.mean() + LOGIT_SHIFT)]  # type: ignore[list-item,operator]
+        layers: list[Any] = [*fused, self.convolutions[-1]]
+        *weights, (weight, bias) = [(c.weight.data[:, :, 0], c.bias.data) for c in layers]
+        return [*weights, (weight - weight.mean(0), bias - bias.mean() + LOGIT_SHIFT)]
 
 
 class QuantizedNetwork(nn.Module):
@@ -94,6 +104,9 @@ class QuantizedNetwork(nn.Module):
                 convolution,
                 _activation(LOGIT_RANGE, 8, learn=False) if last else _activation(top, bits),
             ]
+            if not last and (pool := HIDDEN[index].pool) > 1:
+                layers.append(nn.MaxPool1d(pool))
+                x = layers[-1](x)
         self.layers = nn.Sequential(*layers)
 
     def forward(self, x: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ class Recipe:
     """Everything that decides the weights. The defaults made the shipped model."""
 
     seed: int = 0
-    scenes: int = 2_000_000
+    scenes: int = 600_000
     epochs: int = 30
     bits: int = 8
 

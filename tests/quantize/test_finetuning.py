@@ -4,13 +4,13 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from jam_edge.quantize import cgan, dataset, finetuning
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
 import jam_edge as je
 from jam_edge.cli.main import run
 from jam_edge.model_file import open_session, with_settings
+from jam_edge.quantize import cgan, dataset, finetuning
 from jam_edge.signals.formulas import white_noise
 
 RATE = 10e6

@@ -3,10 +3,10 @@ import onnx
 import onnxruntime
 import pytest
 import torch
-from jam_edge.quantize import dataset, export, fitting, network, training
 
 import jam_edge as je
 from jam_edge.model_file import SHIPPED
+from jam_edge.quantize import dataset, export, fitting, network, training
 
 LEVELS = onnxruntime.GraphOptimizationLevel
 
