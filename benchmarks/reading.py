@@ -46,7 +46,7 @@ def main() -> None:
         for path, name, peer in cases(Path(folder)):
             iq = je.read(path, RATE).iq
             np.testing.assert_allclose(iq, peer(path), atol=1e-7)
-            ours, theirs = race(lambda p=path: je.read(p, RATE).iq, lambda p=path, f=peer: f(p), seconds=1)
+            ours, theirs = race(lambda p=path: je.read(p, RATE).iq, lambda p=path, f=peer: f(p), seconds=3)
             rates = (f"{len(iq) / seconds / 1e6:.1f}" for seconds in (ours, theirs))
             print(path.name, next(rates), name, next(rates), f"{theirs / ours:.2f}", sep=" | ")
 

@@ -84,6 +84,11 @@ def _arrange(array: AnyArray, request: Request) -> AnyArray:
     paired = array.dtype.kind in "iu" and array.ndim > 1 and array.shape[-1] == 2
     if request.format and array.dtype.kind != "c":
         paired = request.format.is_complex
+    elif not paired and array.dtype.kind != "c" and array.ndim == 2 and 2 in array.shape:
+        raise JamEdgeError(
+            f"{request.file} is real and shaped {shape}: pass --format cf32 if it is I and Q, "
+            "or --format rf32 if it is two channels."
+        )
     if paired and array.ndim > 1 and array.shape[-1] != 2 and array.shape[0] == 2:
         array = np.moveaxis(array, 0, -1)
     elif paired and (array.ndim == 1 or array.shape[-1] != 2):

@@ -15,7 +15,7 @@ MAX_TABLE_BYTES = 2**27
 _REAL = r"(?:(?:\d(?:[\d.,']| (?=\d{3}))*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
 NUMBER = re.compile(rf"\(?[-+]?{_REAL}(?:[ij]|\s*[-+]\s*{_REAL}[ij])?\)?", re.IGNORECASE)
 _FILLER = ' \t,;|"\x1a\0'  # all that an empty row holds
-_COMMENT = ("#", "%", "//", "!", "; ")
+_COMMENT = re.compile(r'[ "]*(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!|; )')  # but not a spreadsheet's #VALUE!
 _STARTS = frozenset("-0123456789")  # of nearly every row, which spares it a closer look
 _SPARE = 256  # the most lines above the rows, and the number that show how the rows are written
 
@@ -86,7 +86,7 @@ def load_table(request: Request) -> Table:
 
 
 def _is_kept(line: str) -> bool:
-    return bool(line.strip(_FILLER)) and not line.lstrip(' "').startswith(_COMMENT)
+    return bool(line.strip(_FILLER)) and not _COMMENT.match(line)
 
 
 def _separator(body: list[str], top: str) -> str | None:

@@ -307,6 +307,14 @@ def test_a_complex_format_pairs_real_arrays(tmp_path, arrange):
     assert np.array_equal(je.read(tmp_path / "a.npy", RATE, "cf32").iq, floats(noise()))
 
 
+@pytest.mark.parametrize("pairs", [noise() / 2**15, noise().T])
+def test_two_real_rows_or_columns_are_ambiguous(tmp_path, pairs):
+    np.save(tmp_path / "a.npy", pairs)
+    with pytest.raises(je.JamEdgeError, match="--format cf32 if it is I and Q"):
+        je.read(tmp_path / "a.npy", RATE)
+    assert np.array_equal(je.read(tmp_path / "a.npy", RATE, "rf32").iq, noise().T / 2**15)
+
+
 def test_two_variables_are_ambiguous(tmp_path):
     scipy.io.savemat(path := tmp_path / "a.mat", {"rx": floats(noise()), "tx": np.ones(300), "Fs": 4e6})
     with pytest.raises(je.JamEdgeError, match="rx, tx: choose with --format variable="):

@@ -77,6 +77,7 @@ def test_one_column_with_decimal_commas_is_not_i_and_q(tmp_path, header):
         ("I,Q\n#\n" + rows("{i},{q}") + "1,nan\n" + rows("{i},{q}"), "Line 43 .* NaN"),
         ("I,Q\n" + rows("{i},{q}") + "1,5,2\n" + rows("{i},{q}"), "Line 42 .* more cells"),
         ("I,Q\n" + rows("{i},{q}", 1 / 1024).replace(".", ","), "--format columns="),
+        ("I,Q\n#VALUE!,3\n" + rows("{i},{q}"), "Line 2 .* lacks a number"),
         ("I,Q\n", "no columns of numbers"),
         ("I,Q\n" + rows("{i},"), "do not fit its header"),
         ("I,Q\nn/a,3\n" + rows("{i},{q}"), "Line 2 .* lacks a number"),
