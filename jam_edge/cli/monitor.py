@@ -121,7 +121,9 @@ def monitor(
         view = View(as_json)
         watch = Monitor(feed, classifier, folder, view.hear)
         if not as_json:
-            click.echo(f"Watching {feed.name}, and logging to {click.format_filename(output / EVENTS)}")
+            click.echo(
+                f"Watching {feed.name}, and logging to {click.format_filename(output / EVENTS)}", err=True
+            )
         try:
             with _stopped_by_signals(watch.stop), view.showing():
                 watch.run(seconds, lambda: view.draw(watch))

@@ -56,7 +56,7 @@ class ClipStore:
                     meta.unlink()  # a crash came between the two files
 
     def save(self, clip: Clip) -> str:
-        """Store a clip and return its name, removing the oldest for room. Raise ``OSError`` if it cannot fit."""
+        """Store a clip in place of the oldest, and return its name. Raise ``OSError`` if it cannot fit."""
         self._serial += 1
         stamp = re.sub("[-:]", "", iso(clip.epoch + clip.pieces[0].start / clip.sample_rate)[:19])
         name = f"{self._serial:08}-{stamp}Z"

@@ -127,7 +127,7 @@ class Monitor:
         self._refused += len(piece.samples) - examined
         self._position = piece.stop
         self._last_seen = blocks[-1].stop if blocks else self._last_seen
-        self._report("samples", error and self.troubles.get("samples", str(error)))
+        self._report("samples", self.troubles.get("samples", str(error)) if error else None)
         if (opened := self._open) and not opened.clipped:
             ready = self._history.since(opened.start) >= AFTER * self._block
             if ready and (event := self._merger.so_far):
