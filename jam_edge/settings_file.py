@@ -129,6 +129,8 @@ def read_settings(path: PathLike, kind: str) -> Settings:
         raise JamEdgeError(f"Cannot read the {kind} {path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise JamEdgeError(f"The {kind} {path} is too large: the limit is {MAX_BYTES >> 20} MiB.")
+    if not data.strip():
+        raise JamEdgeError(f"The {kind} {path} is empty.")
     try:
         values = parse(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -139,7 +141,7 @@ def read_settings(path: PathLike, kind: str) -> Settings:
     if not isinstance(values, dict):
         raise JamEdgeError(f"The {kind} {path} is damaged: it holds no table of settings.")
     version, found = values.pop("version", FORMAT_VERSION), values.pop("kind", kind)
-    if type(version) is not int or version < 1:
+    if not _is_number(version) or version < 1:
         raise JamEdgeError(f"The {kind} {path} is damaged: its version is {version!r:.60}.")
     if version > FORMAT_VERSION:
         raise JamEdgeError(f"The {kind} {path} was written for a newer jam_edge: upgrade to read it.")

@@ -146,6 +146,13 @@ def test_a_newer_version(folder, name, version):
         LOADERS[name](path)
 
 
+@each_format
+def test_an_emptied_file(folder, name):
+    (path := folder / name).write_bytes(b"")
+    with pytest.raises(je.JamEdgeError, match=f"{name} is empty"):
+        LOADERS[name](path)
+
+
 def test_a_key_that_is_given_twice(folder):
     (path := folder / "twice.json").write_text('{"array": {"elements": 4, "elements": 3}}')
     with pytest.raises(je.JamEdgeError, match=r"twice\.json .* 'elements' is given twice"):

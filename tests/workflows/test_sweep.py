@@ -157,7 +157,7 @@ def test_a_board_is_opened_once_and_only_if_cabled(command, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no [sweep]"),
+        ("version = 1", "no [sweep]"),
         ("[sweep]\njnr = [1]", "sweep.jnr is not a setting"),
         ("[sweep]\nwaveforms = []", "at least one"),
         ('[sweep]\nwaveforms = ["cw", "cw"]', "another label"),
