@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import click
 from rich.console import Console, Group
@@ -91,6 +92,7 @@ class View:
 def _panel(status: Status, troubles: list[str]) -> Panel:
     if event := status.open:
         figures = ", ".join(f"{name} {value}" for name, value in measurements(event.verdict).items())
+        status = replace(status, events=event.number)
         label = (_printable(event.verdict.label), "bold yellow")
         now = Text.assemble(label, f" for {length(event.duration)}: {figures}")
     else:
