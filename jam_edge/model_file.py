@@ -50,8 +50,8 @@ def open_session(model: bytes, kind: str, name: str) -> tuple[Any, dict[str, Any
     if version > FORMAT_VERSION:
         raise JamEdgeError(f"{name} was written by a newer jam_edge: upgrade to read it.")
     # Changed weights still run, and would give wrong verdicts without a sign.
-    stated = metadata.get(_CHECKSUM)
-    if stated is not None and sha256(_swap(model, stated, _BLANK)).hexdigest() != stated:
+    stated = metadata.get(_CHECKSUM, "")
+    if sha256(_swap(model, stated, _BLANK)).hexdigest() != stated:
         raise JamEdgeError(
             f"{name} is damaged, or was edited: its checksum is wrong, so copy or make it again."
         )

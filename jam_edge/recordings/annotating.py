@@ -17,11 +17,11 @@ from ..errors import JamEdgeError
 from ..files import atomic_write
 from ..samples import AnyArray, to_float
 from .formats import SampleFormat
+from .names import META
 from .reading import read
 from .recording import Recording
 from .writing import sigmf_paths, write_sigmf
 
-_META = ".sigmf-meta"
 _GENERATOR = "jam_edge classify"
 _COPY = "A copy for annotations of "
 _VIEWABLE = {"cf32_le", "ci16_le", "ci8", "cu8", "rf32_le", "ri16_le", "ri8", "ru8"}
@@ -46,8 +46,8 @@ def annotate(file: Path, recording: Recording, channel: int, marks: Sequence[Mar
     They replace only the annotations of an earlier call for this channel that nobody has edited.
     What is not a SigMF pair stays untouched: its marks go on a SigMF copy of the channel, beside it.
     """
-    pair = [path for path in recording.files if path.suffix.lower() == _META]
-    meta = pair[0] if pair else Path(f"{file}{f'.channel{channel}' * (recording.channels > 1)}{_META}")
+    pair = [path for path in recording.files if path.suffix.lower() == META]
+    meta = pair[0] if pair else Path(f"{file}{f'.channel{channel}' * (recording.channels > 1)}{META}")
     if not pair:
         if not marks and not is_copy(meta):
             return None
@@ -84,7 +84,7 @@ def is_unedited(note: dict[str, Any]) -> bool:
 def is_copy(meta: Path) -> bool:
     """Whether ``annotate`` made this recording from a file that is still beside it."""
     try:
-        text = json.loads(meta.read_bytes())["global"]["core:description"] if meta.suffix == _META else ""
+        text = json.loads(meta.read_bytes())["global"]["core:description"] if meta.suffix == META else ""
         return bool(text.startswith(_COPY)) and (meta.parent / text.removeprefix(_COPY)).is_file()
     except (OSError, KeyError, ValueError, TypeError, AttributeError, RecursionError):
         return False

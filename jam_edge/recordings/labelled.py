@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import JamEdgeError
 from ..files import PathLike
 from ..samples import AnyArray
+from .annotating import is_copy, is_unedited
 from .names import META
 from .reading import find_metadata, read
 from .recording import Deferred, Recording
@@ -92,7 +93,11 @@ def _recordings(folder: Path) -> Iterator[Path]:
     for entry in _entries(folder):
         if entry.is_dir():
             yield from () if entry.is_symlink() else _recordings(entry)
-        elif entry.suffix.lower() not in _NOTES and find_metadata(entry) in (None, entry):
+        elif (
+            entry.suffix.lower() not in _NOTES
+            and find_metadata(entry) in (None, entry)
+            and not is_copy(entry)
+        ):
             yield entry
 
 
@@ -102,6 +107,8 @@ def _annotations(meta: Path) -> Iterator[tuple[str, int, int | None]]:
         metadata = json.loads(meta.read_bytes())
         offset = int(metadata["global"].get("core:offset", 0))
         for note in metadata.get("annotations", ()):
+            if is_unedited(note):  # the classifier's guess, which is no lesson for it
+                continue
             start, count = int(note["core:sample_start"]) - offset, note.get("core:sample_count")
             if start < 0 or (count is not None and int(count) < 0):
                 raise ValueError("an annotation lies before the first sample")

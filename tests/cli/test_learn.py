@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +89,14 @@ def test_classify_with_a_baseline(folder, capsys):
         write_sigmf(name, [je.waveform("cw", RATE, seed, jnr_db=0, frequency=1e6)], RATE)
     assert [e["label"] for e in lines(capsys, "classify later --json")] == ["cw"]
     assert [e["label"] for e in lines(capsys, "classify later --baseline quiet --json")] == ["clean"]
+
+
+def test_the_classifiers_own_annotations_are_not_lessons(jam_edge):
+    jam_edge("generate chirp -o site --jnr 10")
+    jam_edge("classify site.sigmf-meta --annotate")
+    metadata = json.loads(Path("site.sigmf-meta").read_bytes())
+    metadata["annotations"] = [note for note in metadata["annotations"] if "core:uuid" in note]
+    Path("site.sigmf-meta").write_text(json.dumps(metadata))
+    assert metadata["annotations"] and "no labelled" in jam_edge(
+        "learn site.sigmf-meta -o my.onnx", fails=True
+    )
