@@ -16,6 +16,8 @@ from torch.nn.functional import softplus
 from jam_edge.errors import JamEdgeError
 from jam_edge.samples import AnyArray
 
+from .precision import mixed_precision
+
 STEPS, BATCH, LEARNING_RATE = 3200, 128, 2e-4
 NOISE = EMBEDDING = 100
 GENERATOR_WIDTHS = (128, 128, 256, 256, 512, 512, 512, 768, 1024)
@@ -69,8 +71,9 @@ class Conditional(nn.Module):
         self.blocks = dense_blocks([widths[0] + EMBEDDING, *widths[1:]], dropout)
 
     def forward(self, vectors: Tensor, labels: Tensor) -> Tensor:
-        output: Tensor = self.blocks(torch.cat([vectors, self.embedding(labels)], 1))
-        return output
+        with mixed_precision(vectors.device, torch.is_grad_enabled()):
+            output: Tensor = self.blocks(torch.cat([vectors, self.embedding(labels)], 1))
+        return output.float()
 
 
 def networks(size: int, classes: int) -> tuple[Conditional, Conditional]:

@@ -14,6 +14,8 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from jam_edge.recognition.features import VIEWS
 
+from .precision import mixed_precision
+
 Weights = list[tuple[Tensor, Tensor]]  # each layer's weight and bias
 
 
@@ -60,8 +62,7 @@ class FloatNetwork(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         """Return ``(batch, classes)`` logits."""
         x = x[:, :, None].contiguous(memory_format=torch.channels_last)
-        quick = self.training and (x.is_cuda or bool(torch.cpu.get_capabilities().get("avx512_bf16")))
-        with torch.autocast(x.device.type, torch.bfloat16, enabled=quick):
+        with mixed_precision(x.device, self.training):
             for layer, convolution, norm in zip(HIDDEN, self.convolutions, self.norms, strict=False):
                 x = norm(convolution(x))
                 x = torch.relu(torch.max_pool2d(x, (1, layer.pool)) if layer.pool > 1 else x)
