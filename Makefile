@@ -26,6 +26,9 @@ lint: dev
 	$(FULL)/bin/ruff check .
 	$(FULL)/bin/ruff format --check .
 	$(FULL)/bin/mypy
+	rm -rf build/imports
+	$(FULL)/bin/python setup.py --quiet build_py --build-lib build/imports
+	cd build/imports && $(abspath $(FULL))/bin/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 # Verilog and the Vivado build, in build/gateware, with a lint and a count of resources. Needs Verilator.
 gateware: dev
