@@ -3,7 +3,7 @@ PYTHON ?= python3
 LIGHT := .venv
 FULL := .venv-dev
 
-.PHONY: demo test test-arm test-py310 test-numpy2 lint gateware dev
+.PHONY: demo test test-arm test-py310 test-numpy2 lint bench gateware dev
 
 # The main job, on the light install.
 demo: $(LIGHT)/installed
@@ -29,6 +29,10 @@ lint: dev
 	rm -rf build/imports
 	$(FULL)/bin/python setup.py --quiet build_py --build-lib build/imports
 	cd build/imports && $(abspath $(FULL))/bin/lint-imports --no-cache --no-logo ../../pyproject.toml
+
+# Speed beside the peers: see docs/speed.md. PARTS narrows it. Needs gnss-sdr.
+bench: dev
+	@$(FULL)/bin/python benchmarks/speed.py $(PARTS)
 
 # Verilog and the Vivado build, in build/gateware, with a lint and a count of resources. Needs Verilator.
 gateware: dev

@@ -1,14 +1,16 @@
-"""Direction finding: error beside the Cramér-Rao bound, real arrays, and speed beside NumPy's MUSIC."""
+"""Direction finding: error beside the Cramér-Rao bound, real arrays, and speed beside MUSIC."""
 
 import itertools
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import scipy.io
 import scipy.special
-from timing import race
+from pyargus.directionEstimation import DOA_MUSIC, corr_matrix_estimate
+from timing import versus
 
 import jam_edge as je
 from jam_edge.array.directions import directions_from_covariance
@@ -119,14 +121,14 @@ def telescope(folder):
         print(f"24 antennas, count={count}: {len(found)} found, the strongest off by", np.round(errors, 1))
 
 
-def speed(array, jammers):
+def compare(array, jammers, snapshots=SNAPSHOTS, target=10):
     rng = np.random.default_rng(0)
     azimuth, elevation = (axis.ravel() for axis in np.meshgrid(np.arange(360.0), np.arange(91.0)))
     table = steering(array, azimuth, elevation).astype(np.complex64)
     scenes = []
     for _ in range(20):
         waves = steering(array, rng.uniform(0, 360, jammers), rng.uniform(5, 85, jammers))
-        iq = 900 * waves @ white(rng, jammers, SNAPSHOTS) + 30 * white(rng, len(array), SNAPSHOTS)
+        iq = 900 * waves @ white(rng, jammers, snapshots) + 30 * white(rng, len(array), snapshots)
         scenes.append(np.stack([iq.real, iq.imag], -1).round().astype(np.int16))
 
     def music(raw):
@@ -143,13 +145,33 @@ def speed(array, jammers):
         minima = np.flatnonzero(low)
         return minima[np.argsort(null.ravel()[minima])[:jammers]]
 
-    ours, peer = race(
-        lambda: [je.find_directions(s, array) for s in scenes], lambda: [music(s) for s in scenes]
+    size = f"{len(array)} × {snapshots:,} int16, {jammers} jammer{'s' * (jammers > 1)}"
+    peers = {"NumPy MUSIC, 1° grid": (lambda: [music(s) for s in scenes], target)}
+    return versus(
+        "`find_directions`", size, lambda: [je.find_directions(s, array) for s in scenes], peers, len(scenes)
     )
-    print(
-        f"{len(array)} elements, {jammers} jammers: {ours / len(scenes) * 1e6:.0f} µs,"
-        f" {peer / ours:.1f}× NumPy's MUSIC on a 1° grid"
+
+
+def speed(folder):
+    square, rng = je.Array.circular(4), np.random.default_rng(0)
+    for array, jammers in (square, 1), (square, 2), (je.Array.circular(8), 3):
+        yield from compare(array, jammers)
+    yield from compare(square, 1, 32768, None)
+
+    horizon = steering(square, np.arange(360.0), np.zeros(360))
+    iq = 30 * steering(square, np.array([70.0]), np.array([20.0])) * white(rng, SNAPSHOTS)
+    iq += white(rng, 4, SNAPSHOTS)
+
+    def pyargus():
+        return DOA_MUSIC(corr_matrix_estimate(iq.T, "fast"), horizon, 1).argmax()
+
+    peers = {"pyargus MUSIC, azimuth only": (pyargus, None)}
+    yield from versus(
+        "`find_directions`", "4 × 1,024 complex128, 1 jammer", lambda: je.find_directions(iq, square), peers
     )
+    for n in 4096, 2**18:
+        common = (30 * white(rng, n) + white(rng, 4, n)).astype(np.complex64)
+        yield from versus("`calibrate`", f"4 × {n:,}", partial(je.calibrate, common, RATE), {})
 
 
 if __name__ == "__main__":
@@ -161,5 +183,3 @@ if __name__ == "__main__":
     if recordings := os.environ.get("JAM_EDGE_RECORDINGS"):
         line_array(Path(recordings) / "array")
         telescope(Path(recordings) / "array")
-    for array, jammers in (square, 1), (square, 2), (ring, 3):
-        speed(array, jammers)

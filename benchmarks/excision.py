@@ -1,22 +1,18 @@
-"""``clean`` beside GNSS-SDR's filters: C/N0 on the recordings in JAM_EDGE_RECORDINGS, then speed.
+"""``clean`` beside GNSS-SDR's filters, which need the ``gnss-sdr`` program.
 
-``--quality`` or ``--speed`` runs one half. Needs the ``gnss-sdr`` program.
+Run by itself, it gives the C/N0 on the recordings in JAM_EDGE_RECORDINGS.
 """
 
 import os
-import resource
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from gnss_sdr import FILTERS, run_filter
 from plain_search import plain_cn0
-from timing import race
+from timing import Row, command_time, jam_edge, versus
 
 import jam_edge as je
 
@@ -59,36 +55,25 @@ def jammed(kind: str, samples: int) -> np.ndarray:
     return np.clip(np.rint(iq), -128, 127).astype(np.int8)
 
 
-def command_time(command: Callable[[], object]) -> np.ndarray:
-    """The elapsed and CPU seconds of a command that runs in another process."""
-    start = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command()
-    return np.subtract((time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])), start)
-
-
-def speed(folder: Path, kinds: tuple[str, ...], samples: int = 2**22, repeats: int = 24) -> None:
-    print(f"Whole commands, from {samples * repeats / RATE:.0f} s of ci8 at 10 MS/s to a cf32 file")
-    source = folder / "jammed.ci8"
-    ours = [sys.executable, "-c", "from jam_edge.cli.main import main; main()", "clean", source]
-    clean = partial(
-        subprocess.run, [*ours, "--rate", "10M", "-o", folder / "out"], capture_output=True, check=True
-    )
-    for kind in kinds:
-        raw = jammed(kind, samples)
-        source.write_bytes(raw.tobytes() * repeats)
-        (in_memory,) = race(partial(je.excise, raw, RATE), seconds=0.5)
-        elapsed, cpu = command_time(clean)
-        peer, peer_cpu = command_time(partial(run_filter, "notch", source, RATE, folder))
-        print(
-            f"  {kind:>12}: {samples * repeats / elapsed / 1e6:4.0f} MS/s,"
-            f" {peer / elapsed:.1f}× GNSS-SDR's notch ({peer_cpu / cpu:.1f}× by CPU time);"
-            f" je.excise alone {samples / in_memory / 1e6:.0f} MS/s"
-        )
+def speed(folder: Path, samples: int = 2**22, repeats: int = 24) -> Iterator[Row]:
+    """In memory, and then whole commands, from a ci8 file to a cf32 file."""
+    for n in 2**15, samples:
+        yield from versus("`excise`", f"{n:,} int8, chirp", partial(je.excise, jammed("chirp", n), RATE), {})
+    source, clean = folder / "jammed.ci8", jam_edge(folder, "clean jammed.ci8 --rate 10M -o out")
+    for kind in "cw", "chirp", "pulsed_noise", "clean":
+        raw = jammed(kind, samples).tobytes()
+        source.write_bytes(raw)
+        clean()  # which may compile
+        source.write_bytes(raw * repeats)
+        ours, size = command_time(clean, 1)[0], f"{samples * repeats / RATE:.0f} s of ci8 at 10 MS/s, {kind}"
+        (folder / "out.sigmf-data").unlink()
+        for name in FILTERS if kind == "pulsed_noise" else ["notch"]:
+            theirs, _ = command_time(partial(run_filter, name, source, RATE, folder), 1)
+            (folder / "filtered.cf32").unlink()
+            target = 2 if name == "notch" else None
+            yield Row("`jam-edge clean`", size, ours, f"GNSS-SDR's {name}", theirs, target)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        if "--speed" not in sys.argv and "JAM_EDGE_RECORDINGS" in os.environ:
-            quality(Path(os.environ["JAM_EDGE_RECORDINGS"]), Path(scratch))
-        if "--quality" not in sys.argv:
-            speed(Path(scratch), ("cw", "chirp", "pulsed_noise", "clean"))
+        quality(Path(os.environ["JAM_EDGE_RECORDINGS"]), Path(scratch))

@@ -1,17 +1,17 @@
-"""``je.acquire_gps`` beside a plain batched NumPy search, on one thread. ``--no-fftw`` ignores the extra.
+"""``je.acquire_gps`` beside a plain batched NumPy search.
 
 Both search 32 PRNs over ±15 kHz. The plain search takes 500 Hz steps, the coarsest in common use.
-``--accuracy`` measures the estimates and the false alarms in simulation instead.
+Run by itself, it measures the estimates and the false alarms in simulation.
 """
 
-import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from plain_search import plain_cn0
-from timing import race
+from timing import Row, versus, without_fftw
 
 import jam_edge as je
-from jam_edge.dsp import fft
 from jam_edge.signals.formulas import white_noise
 from jam_edge.signals.gps import PRNS, ca_signal
 
@@ -25,10 +25,18 @@ def sky(rate: float, milliseconds: float, cn0: float, rng: np.random.Generator) 
     return (white_noise(n, rng) + signal * np.sqrt(10 ** (cn0 / 10) / rate)).astype(np.complex64), truth
 
 
-def compare(rate: float, milliseconds: float) -> None:
+def compare(job: str, rate: float, milliseconds: float) -> list[Row]:
     iq, _ = sky(rate, milliseconds, 47, np.random.default_rng(0))
-    ours, plain = race(lambda: je.acquire_gps(iq, rate), lambda: plain_cn0(iq, rate, PRNS, 15e3, 500))
-    print(f"{milliseconds:>2} ms, {rate / 1e6:>6} MS/s: {ours * 1e3:4.0f} ms, {plain / ours:4.1f}× NumPy")
+    peers = {"Batched NumPy": (lambda: plain_cn0(iq, rate, PRNS, 15e3, 500), 2)}
+    return versus(job, f"{milliseconds} ms at {rate / 1e6:g} MS/s", lambda: je.acquire_gps(iq, rate), peers)
+
+
+def speed(folder: Path) -> Iterator[Row]:
+    for size in (2.048e6, 20), (4e6, 4), (10e6, 20):
+        yield from compare("`acquire_gps`", *size)
+    with without_fftw():
+        for size in (2.048e6, 20), (4e6, 4):
+            yield from compare("`acquire_gps`, no FFTW", *size)
 
 
 def accuracy(rate: float = 5e6) -> None:
@@ -54,10 +62,4 @@ def accuracy(rate: float = 5e6) -> None:
 
 
 if __name__ == "__main__":
-    fft.USES_FFTW &= "--no-fftw" not in sys.argv
-    print("FFT:", "FFTW" if fft.USES_FFTW else "SciPy")
-    if "--accuracy" in sys.argv:
-        accuracy()
-    else:
-        for size in (2.048e6, 20), (4e6, 4), (4e6, 20), (10e6, 20):
-            compare(*size)
+    accuracy()

@@ -1,15 +1,20 @@
 """The quality and the speed of null steering, on simulated scenes.
 
-Run ``python benchmarks/nulling.py [narrowband] [wideband] [speed]``.
+Run ``python benchmarks/nulling.py [narrowband] [wideband]`` for the quality.
 """
 
 import sys
+from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
-from timing import race
+from pyargus.beamform import optimal_Wiener_beamform
+from pyargus.directionEstimation import corr_matrix_estimate
+from timing import Row, versus
 
 import jam_edge as je
 from jam_edge.array.weights import weights_from_covariance
@@ -104,32 +109,37 @@ def numpy_combine(iq: np.ndarray, conjugates: np.ndarray) -> np.ndarray:
     return conjugates @ iq.astype(np.float32).view(np.complex64)[..., 0]
 
 
-def speed() -> None:
+def pyargus_mvdr(iq: np.ndarray, steering: np.ndarray) -> np.ndarray:
+    x = iq.astype(np.float64).view(np.complex128)[..., 0]
+    return optimal_Wiener_beamform(corr_matrix_estimate(x.T, "fast"), steering)
+
+
+def compare(rng: np.random.Generator, channels: int, samples: int) -> Iterator[Row]:
+    scenes = draw_scenes(rng, 1, 2, je.Array.circular(channels), mismatch=1, snapshots=samples)
+    iq = (20 * scenes.samples(0, rng)).view(np.float64).round().astype(np.int16).reshape(channels, -1, 2)
+    array, look, size = scenes.array, tuple(scenes.look[0].tolist()), f"{channels} × {samples:,} int16"
+    blind, aimed = partial(je.null_weights, iq, array), partial(je.null_weights, iq, array, look)
+    small = (channels, samples) == (4, 1024)
+    peers = {"NumPy": (partial(numpy_power_inversion, iq), 2 if small else None)}
+    yield from versus("`null_weights`, power inversion", size, blind, peers)
+    if small:
+        paper = partial(paper_network(rng).run, None, {"x0": rng.random((1, 8), np.float32)})
+        yield from versus("`null_weights`, DNN", size, aimed, {"The paper's DNN in float": (paper, 10)})
+        peers = {"pyargus": (partial(pyargus_mvdr, iq, array.steering(*look).reshape(-1, 1)), None)}
+        yield from versus("`null_weights`, MVDR", size, partial(aimed, "mvdr"), peers)
+        yield from versus("`null_weights`, 5 taps", size, partial(aimed, taps=5), {})
+    w = blind()
+    peers = {"NumPy": (partial(numpy_combine, iq, (w.conj() / 32768).astype(np.complex64)), 3)}
+    yield from versus("`combine`", size, partial(je.combine, iq, w), peers)
+
+
+def speed(folder: Path) -> Iterator[Row]:
     rng = np.random.default_rng(2024)
-    session, angles = paper_network(rng), {"x0": rng.random((1, 8), np.float32)}
-
-    def show(name: str, ours: object, theirs: object) -> None:
-        mine, peer = race(ours, theirs, seconds=1.5)
-        print(f"{name}: {mine * 1e6:.1f} µs against {peer * 1e6:.1f} µs, {peer / mine:.1f}×")
-
-    def compare(channels: int, samples: int) -> None:
-        scenes = draw_scenes(rng, 1, 2, je.Array.circular(channels), mismatch=1, snapshots=samples)
-        iq = (20 * scenes.samples(0, rng)).view(np.float64).round().astype(np.int16).reshape(channels, -1, 2)
-        array, look, size = scenes.array, tuple(scenes.look[0].tolist()), f"{channels} × {samples}"
-        show(
-            f"Power inversion, {size}", lambda: je.null_weights(iq, array), lambda: numpy_power_inversion(iq)
-        )
-        if (channels, samples) == (4, 1024):
-            show(f"DNN, {size}", lambda: je.null_weights(iq, array, look), lambda: session.run(None, angles))
-        w = je.null_weights(iq, array)
-        conjugates = (w.conj() / 32768).astype(np.complex64)
-        show(f"combine, {size}", lambda: je.combine(iq, w), lambda: numpy_combine(iq, conjugates))
-
-    for size in ((4, 1024), (4, 32768), (4, 2**20), (7, 10_000)):
-        compare(*size)
+    for size in (4, 1024), (4, 32768), (4, 2**20), (7, 10_000):
+        yield from compare(rng, *size)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (narrowband, wideband, speed)}
+    parts = {part.__name__: part for part in (narrowband, wideband)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

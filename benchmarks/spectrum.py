@@ -1,38 +1,46 @@
-"""``je.psd`` beside SciPy's Welch and batched NumPy, on one thread. ``--no-fftw`` ignores the extra."""
+"""``je.psd`` beside SciPy's Welch, and batched NumPy with each FFT library."""
 
-import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pyfftw
 import scipy.fft
 import scipy.signal
-from timing import race
+from timing import Row, versus, without_fftw
 
 import jam_edge as je
-from jam_edge.dsp import fft
 
 
-def compare(samples: int, bins: int) -> None:
+def welch(raw: np.ndarray, bins: int = 1024) -> object:
+    iq = raw.astype(np.float32).view(np.complex64)[:, 0]
+    return scipy.signal.welch(iq, 1.0, nperseg=bins, noverlap=0, detrend=False, return_onesided=False)
+
+
+def compare(job: str, samples: int, bins: int, targets: tuple[float | None, ...]) -> list[Row]:
+    """Race against as many of the peers as there are targets."""
     raw = np.random.default_rng(0).integers(-8000, 8000, (samples, 2), dtype=np.int16)
     window = (scipy.signal.get_window("hann", bins) / 32768).astype(np.float32)
+    planned = pyfftw.builders.fft(np.empty((samples // bins, bins), np.complex64), overwrite_input=True)
+    pyfftw.forget_wisdom()  # or our plans would profit from the peer's measurements
 
-    def welch() -> object:
-        iq = raw.astype(np.float32).view(np.complex64)[:, 0]
-        return scipy.signal.welch(iq, 1.0, nperseg=bins, noverlap=0, detrend=False, return_onesided=False)
-
-    def batched() -> object:
-        frames = raw.astype(np.float32).view(np.complex64).reshape(-1, bins) * window
-        spectra = scipy.fft.fft(frames, overwrite_x=True)
+    def batched(transform) -> object:
+        spectra = transform(raw.astype(np.float32).view(np.complex64).reshape(-1, bins) * window)
         return np.fft.fftshift((spectra.real**2 + spectra.imag**2).mean(axis=0))
 
-    ours, *peers = race(lambda: je.psd(raw, 1.0, bins), welch, batched)
-    print(
-        f"{samples:>9,} samples, {bins:>4} bins: {ours * 1e6:8.1f} µs, "
-        f"{peers[0] / ours:4.1f}× scipy.signal.welch, {peers[1] / ours:3.1f}× batched NumPy"
-    )
+    calls = {
+        "`scipy.signal.welch`": partial(welch, raw, bins),
+        "NumPy with `scipy.fft`": partial(batched, partial(scipy.fft.fft, overwrite_x=True)),
+        "NumPy with pyFFTW": partial(batched, planned),
+    }
+    peers = dict(zip(calls, zip(calls.values(), targets, strict=False), strict=False))
+    return versus(job, f"{samples:,} int16, {bins:,} bins", lambda: je.psd(raw, 1.0, bins), peers)
 
 
-if __name__ == "__main__":
-    fft.USES_FFTW &= "--no-fftw" not in sys.argv
-    print("FFT:", "FFTW" if fft.USES_FFTW else "SciPy")
-    for size in (32768, 1024), (4096, 256), (2**22, 4096):
-        compare(*size)
+def speed(folder: Path) -> Iterator[Row]:
+    yield from compare("`psd`", 32768, 1024, (10, 2, None))
+    for size in (4096, 256), (2**22, 4096):
+        yield from compare("`psd`", *size, (None, None, None))
+    with without_fftw():
+        yield from compare("`psd`, no FFTW", 32768, 1024, (8, 1.5))

@@ -1,35 +1,66 @@
-"""A whole verdict beside SciPy's Welch spectrum alone, on one thread. ``--no-fftw`` ignores the extra."""
+"""A whole verdict beside SciPy's Welch spectrum alone, and the classifier's other methods.
 
-import sys
+Run by itself, it gives each family its own row.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
-import scipy.signal
-from timing import race
+from spectrum import welch
+from timing import Row, versus, without_fftw
 
 import jam_edge as je
-from jam_edge.dsp import fft
 from jam_edge.recognition.verdict import LABELS
 
+RATE = 163.84e6
+FAMILIES = LABELS[1:-1]
 
-def compare(family: str, samples: int, classifier: je.Classifier) -> None:
-    with je.open_radio("sim", seed=1) as radio:
+
+def captured(family: str, samples: int = 32768, seed: int = 1, **parameters: float) -> np.ndarray:
+    """One channel of the simulated radio, as int16."""
+    with je.open_radio("sim", seed=seed) as radio:
         if family != "clean":
-            radio.play(je.waveform(family, radio.sample_rate, seed=1))
-        raw, rate = radio.capture(samples).raw[0], radio.sample_rate
+            radio.play(je.waveform(family, RATE, seed=seed, **parameters))
+        return radio.capture(samples).raw[0]
 
-    def welch() -> object:
-        iq = raw.astype(np.float32).view(np.complex64)[:, 0]
-        return scipy.signal.welch(iq, rate, nperseg=1024, noverlap=0, detrend=False, return_onesided=False)
 
-    ours, peer = race(lambda: classifier.classify(raw, rate), welch, seconds=1)
-    print(f"{family:12} {samples:>7,} samples: {ours * 1e6:7.1f} µs, {peer / ours:3.1f}× scipy.signal.welch")
+def compare(job: str, families: Sequence[str], samples: int = 32768) -> list[Row]:
+    classifier, blocks = je.Classifier.load(), [captured(family, samples) for family in families]
+    what = families[0] if len(families) == 1 else f"mean of {len(families)} families"
+    peer = lambda: [welch(raw) for raw in blocks]  # noqa: E731
+    return versus(
+        job,
+        f"{samples:,} int16, {what}",
+        lambda: [classifier.classify(raw, RATE) for raw in blocks],
+        {"`scipy.signal.welch`": (peer, 2 if samples == 32768 else None)},
+        len(blocks),
+    )
+
+
+def verdicts(groups: Sequence[Sequence[str]]) -> Iterator[Row]:
+    for families in groups:
+        yield from compare("`Classifier.classify`", families)
+    with without_fftw():
+        for families in groups:
+            yield from compare("`Classifier.classify`, no FFTW", families)
+    for samples in 2048, 2**18:
+        yield from compare("`Classifier.classify`", ["chirp"], samples)
+
+
+def speed(folder: Path) -> Iterator[Row]:
+    yield from verdicts([["clean"], FAMILIES])
+    shipped, quiet = je.Classifier.load(), captured("clean", 2**18)
+    examples = {
+        name: [captured("chirp", seed=seed, period=period) for seed in range(5)]
+        for name, period in (("fast", 10e-6), ("slow", 40e-6))
+    }
+    yield from versus("`Classifier.load`", "The shipped model", je.Classifier.load, {})
+    yield from versus("`Classifier.learn`", "2 × 5 captures", lambda: shipped.learn(examples, RATE), {})
+    yield from versus(
+        "`Classifier.with_baseline`", f"{len(quiet):,} int16", lambda: shipped.with_baseline(quiet, RATE), {}
+    )
 
 
 if __name__ == "__main__":
-    fft.USES_FFTW &= "--no-fftw" not in sys.argv
-    print("FFT:", "FFTW" if fft.USES_FFTW else "SciPy")
-    shipped = je.Classifier.load()
-    for label in LABELS[:-1]:
-        compare(label, 32768, shipped)
-    for length in 2048, 10000, 2**18:
-        compare("chirp", length, shipped)
+    print(Row.HEADER, *verdicts([[label] for label in LABELS[:-1]]), sep="\n")
