@@ -32,6 +32,7 @@ def main(parts: list[str]) -> None:
     if unknown := set(parts) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()!r}: choose from {', '.join(PARTS)}.")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # commands start from bytecode, as pip leaves it
     from timing import Row
 
     print(hardware(), Row.HEADER, sep="\n\n")

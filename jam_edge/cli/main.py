@@ -1,5 +1,6 @@
 """The jam-edge command: finds its subcommands, and turns every failure into one sentence."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -47,6 +48,13 @@ class _Commands(click.Group):
         except ImportError as error:
             return _unavailable(cmd_name, error)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in (names := self.list_commands(ctx)):
+            ctx.fail(f"No such command {args[0]!r}: choose from {', '.join(names)}.")
+        return super().resolve_command(ctx, args)
+
 
 def _unavailable(name: str, error: ImportError) -> click.Command:
     """Stands in for a command that cannot load, so that the others still work."""
@@ -64,7 +72,7 @@ def _unavailable(name: str, error: ImportError) -> click.Command:
 @click.version_option(package_name="jam_edge", message="jam-edge %(version)s")
 @click.pass_context
 def cli(context: click.Context) -> None:
-    """Name and measure interference to GNSS and satellite receivers.
+    """Name, locate and remove interference to GNSS and satellite receivers.
 
     Start with: jam-edge demo --report demo.html
     """
@@ -91,4 +99,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     """The console script. A request to terminate unwinds, so the DAC stops and no partial file stays."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run())
+    # Importing numba makes many objects and no garbage: searching them took a fifth of a short command.
+    gc.set_threshold(100_000)
+    status = run()
+    gc.freeze()  # or they are searched again on the way out
+    sys.exit(status)
