@@ -1,5 +1,7 @@
 """An array's calibration, and the directions that it finds, as tables."""
 
+import math
+
 from ..array.calibration import Calibration
 from ..array.directions import Directions
 from .parts import Table
@@ -8,17 +10,19 @@ from .parts import Table
 def calibration_table(calibration: Calibration) -> Table:
     """A row for each channel."""
     columns = "Channel", "Gain", "Phase", "Delay", "Polarity"
-    rows = [
-        (
-            str(channel),
-            f"{calibration.gain_db[channel]:+.2f} dB",
-            f"{calibration.phase[channel]:+.1f}°",
-            f"{calibration.delay[channel] * 1e9:+,.2f} ns" if calibration.has_delays else "unknown",
-            "normal" if calibration.polarity[channel] > 0 else "inverted",
-        )
-        for channel in range(len(calibration))
-    ]
+    rows = []
+    for channel, gain in enumerate(calibration.gain_db):
+        phase, polarity = _turn(calibration.phase[channel], calibration.polarity[channel])
+        delay = f"{calibration.delay[channel] * 1e9:+,.2f} ns" if calibration.has_delays else "unknown"
+        rows.append((str(channel), f"{gain:+.2f} dB", f"{phase:+.1f}°", delay, polarity))
     return Table(columns, rows, numeric=columns[:4])
+
+
+def _turn(phase: float, polarity: int) -> tuple[float, str]:
+    """Cables turn the phase too, so one that is far from both 0° and 180° is shown whole, with no verdict."""
+    if abs(phase) > 45:
+        return math.remainder(phase + 180 * (polarity < 0), 360), "unclear"
+    return phase, "normal" if polarity > 0 else "inverted"
 
 
 def directions_table(found: Directions | None) -> Table | None:

@@ -76,6 +76,8 @@ def test_directions_satellites_and_calibrations_show_their_figures_and_notes():
     assert "No GPS" in Shown(Satellites()).text
     shown = Shown(je.Calibration([0, 1.5], [0, 7], [0, 0], [1, -1], 1e6, has_delays=False))
     assert all(word in shown.text for word in ("+1.50 dB", "inverted", "wideband noise"))
+    turned = Shown(je.Calibration([0, 0], [0, -88], [0, 0], [1, -1], 1e6)).text  # by a cable, not a balun
+    assert "+92.0°" in turned and "inverted" not in turned
 
 
 def test_results_import_neither_the_report_nor_matplotlib_until_needed():
