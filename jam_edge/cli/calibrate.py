@@ -19,15 +19,7 @@ _BANDWIDTH = 0.6  # of the sample rate
 
 @click.command()
 @click.argument("recording", type=click.Path(path_type=Path), required=False)
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="FILE.json",
-    required=True,
-    callback=options._in_a_folder,
-    help="The calibration to write.",
-)
+@options.output(required=True, metavar="FILE.json", text="The calibration to write.")
 @options.radio(default=None)
 @options.scenario
 @options.rate

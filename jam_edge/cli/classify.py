@@ -67,10 +67,9 @@ def classify(
 
     @cache
     def classifier() -> "Classifier":
-        from ..recognition.classifier import Classifier
+        from .loading import load_classifier
 
-        loaded = Classifier.load(model)
-        return loaded.with_baseline(quiet, channel=channel if quiet.channels > 1 else 0) if quiet else loaded
+        return load_classifier(model, quiet, channel)
 
     if not alone:
         classifier()  # a bad model stops the run, while a lone bad file is refused without loading one

@@ -7,7 +7,6 @@ import click
 
 from ..files import refuse_overwrite
 from . import options
-from .gps import intermediate_frequency
 from .output import print_json, print_stored, progress, save_report
 
 
@@ -24,7 +23,7 @@ from .output import print_json, print_stored, progress, save_report
     show_default=True,
     help="How to store the result. Real samples stay real: rf32 or ri16.",
 )
-@intermediate_frequency
+@options.intermediate_frequency
 @options.json
 @options.report
 def clean(
@@ -48,8 +47,6 @@ def clean(
     recording = read(file, rate, format)  # first, so that a bad file is refused at once
     if report:
         refuse_overwrite(report, *recording.files)
-        if report.suffix.lower().startswith(".sigmf"):
-            raise click.UsageError(f"{report} is a name for a recording: give the report one in .html.")
 
     from ..excision.files import clean_recording
     from ..report.cleaning import cleaning_report, summary

@@ -19,7 +19,7 @@ from .output import print_json, print_table, progress, save_report
 def demo(
     radio_name: str, cabled: bool, model: Path | None, seed: int, as_json: bool, report: Path | None
 ) -> None:
-    """Name each test waveform, then lose GPS to a jammer and win it back."""
+    """Name each test waveform, then win GPS back from a jammer."""
     from ..radio.opening import open_radio
     from ..recognition.classifier import Classifier
     from ..report.demo import demo_report, demo_summary, demo_table, story_table

@@ -27,7 +27,7 @@ _LONGEST_LOOP = 2**22  # a longer file repeats a loop of this many samples
 @options.format
 @options.samples
 @options.seconds
-@click.option("--jnr", type=options.NUMBER, metavar="DB", help="Add white noise, to this ratio.")
+@click.option("--jnr", type=options.DECIBELS, metavar="DB", help="Add white noise, to this ratio.")
 @options.settings
 @options.radio(default=None)
 @options.level

@@ -10,22 +10,13 @@ from ..files import refuse_overwrite
 from . import options
 from .output import print_json, print_table, save_report
 
-intermediate_frequency = click.option(
-    "--if",
-    "intermediate_frequency",
-    type=options.NUMBER,
-    metavar="HZ",
-    help="Where GPS L1 lies in the samples. By default: as the recording's centre frequency implies,"
-    " else 0 for IQ and a quarter of the rate for real samples.",
-)
-
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @options.rate
 @options.format
 @options.channel
-@intermediate_frequency
+@options.intermediate_frequency
 @click.option(
     "--start", type=options.NUMBER, metavar="TIME", default=0, help="Where to look: 2, 0.5s or 100ms."
 )

@@ -47,17 +47,15 @@ def learn(
     refuse_overwrite(output, *files_of(classes), *filter(None, [model]), *(quiet.files if quiet else ()))
 
     from ..recognition.blocks import MIN_SAMPLES
-    from ..recognition.classifier import Classifier
     from ..report.scores import score_summary, score_table
+    from .loading import load_classifier
 
     def opened(name: str, advance: Callable[[int], None]) -> Iterator["Recording"]:
         for clip in classes[name]:
             yield clip.open(MIN_SAMPLES)
             advance(1)
 
-    classifier = Classifier.load(model)
-    if quiet:
-        classifier = classifier.with_baseline(quiet, channel=channel)
+    classifier = load_classifier(model, quiet, channel)
     with progress("Learning", sum(map(len, classes.values())), hidden=as_json) as advance:
         classifier = classifier.learn({name: opened(name, advance) for name in classes}, channel=channel)
     classifier.save(output)

@@ -78,9 +78,10 @@ def monitor(
     from_log: Path | None,
     hours: float | None,
 ) -> None:
-    """Watch a radio, a pipe or a file, and log each event with its IQ.
+    """Watch a radio, a pipe or a file, and log each event.
 
-    FILE is a recording, or - for raw IQ on standard input. The monitor never transmits.
+    FILE is a recording, or - for raw IQ on standard input. Each event keeps a clip of its samples.
+    The monitor never transmits.
     """
     if sum(source is not None for source in (file, radio_name, from_log)) != 1:
         raise click.UsageError("Name one source: a FILE, - for a pipe, --radio NAME, or --from-log DIR.")
@@ -97,8 +98,6 @@ def monitor(
 
     if from_log and from_log.name in (EVENTS, JOURNAL):
         from_log = from_log.parent
-    if report and report.resolve() in [((from_log or output) / name).resolve() for name in (EVENTS, JOURNAL)]:
-        raise JamEdgeError(f"{report} is the monitor's log: choose another name for the report.")
     if from_log and report:
         return _report(report, from_log, None, hours, as_json)
 
@@ -110,12 +109,10 @@ def monitor(
             refuse_overwrite(report, *inputs)
 
         from ..monitoring.monitor import Monitor
-        from ..recognition.classifier import Classifier
+        from .loading import load_classifier
         from .monitor_view import View
 
-        classifier = Classifier.load(model)
-        if quiet:
-            classifier = classifier.with_baseline(quiet, channel=channel if quiet.channels > 1 else 0)
+        classifier = load_classifier(model, quiet, channel)
         feed = stack.enter_context(closing(feed or _open_radio(str(radio_name), seed, scenario, channel)))
         folder = stack.enter_context(open_folder(output, int(quota), inputs))
         view = View(as_json)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import JamEdgeError
 from ..files import refuse_overwrite
 from . import options
 from .output import print_json, print_stored, print_table, progress, save_report
@@ -86,6 +87,10 @@ def null(
     )
     if file:
         recording = read(file, rate, format)
+        if recording.channels == 1:
+            raise JamEdgeError(
+                f"{file} has one channel, and a null needs 2 to 8: for one antenna, use jam-edge clean."
+            )
     else:
         from ..radio.opening import open_radio
 

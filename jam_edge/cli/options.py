@@ -38,6 +38,7 @@ RATE = Quantity("rate", "10e6, 10M or 10MHz", _HERTZ)
 FREQUENCY = Quantity("frequency", "1575.42e6 or 1575.42MHz", _HERTZ)
 DURATION = Quantity("duration", "2, 0.5s or 100ms", _SECONDS)
 NUMBER = Quantity("number", "0.5, -2.5MHz or 20us", _HERTZ | _SECONDS, positive=False)
+DECIBELS = Quantity("number of decibels", "10 or -20dB", {"": 0, "db": 0, "dbfs": 0}, positive=False)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -46,6 +47,13 @@ def _in_a_folder(ctx: click.Context, param: click.Parameter, path: Path | None) 
     if path and not path.parent.is_dir():
         raise click.BadParameter(f"the folder {path.parent} does not exist.")
     return path
+
+
+def _a_page(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """In ``--report *.cf32``, the first recording would be taken for the report, and replaced."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"{path} is no name for a report: give one that ends in .html.")
+    return _in_a_folder(ctx, param, path)
 
 
 def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -61,17 +69,20 @@ def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
     return settings
 
 
-def output(required: bool) -> Callable[[F], F]:
-    """``-o``, the SigMF recording to write."""
-    text = "The recording to write, as NAME.sigmf-meta and NAME.sigmf-data."
+def output(
+    required: bool,
+    metavar: str = "NAME",
+    text: str = "The recording to write, as NAME.sigmf-meta and NAME.sigmf-data.",
+) -> Callable[[F], F]:
+    """``-o``, the file to write."""
     return click.option(
-        "-o", "--output", type=FILE, metavar="NAME", required=required, callback=_in_a_folder, help=text
+        "-o", "--output", type=FILE, metavar=metavar, required=required, callback=_in_a_folder, help=text
     )
 
 
 def radio(default: str | None = "sim") -> Callable[[F], F]:
     """``--radio``, by name."""
-    text = "The radio: sim, emulated or board."
+    text = "The radio: sim, emulated or board. Add :mts or :base to the last two for AMD's overlays."
     return click.option(
         "--radio", "radio_name", metavar="NAME", default=default, show_default=True, help=text
     )
@@ -88,9 +99,7 @@ channel = click.option(
     "--channel", type=click.IntRange(0), metavar="N", default=0, help="The channel, from 0."
 )
 model = click.option("--model", type=FILE, help="An ONNX model to use instead of the shipped one.")
-model_output = click.option(
-    "-o", "--output", type=FILE, required=True, callback=_in_a_folder, help="The ONNX model to write."
-)
+model_output = output(required=True, metavar="FILE.onnx", text="The model to write.")
 baseline = click.option(
     "--baseline",
     type=FILE,
@@ -105,7 +114,7 @@ seed = click.option(
 )
 json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 report = click.option(
-    "--report", type=FILE, metavar="FILE.html", callback=_in_a_folder, help="Write a report with pictures."
+    "--report", type=FILE, metavar="FILE.html", callback=_a_page, help="Write a report with pictures."
 )
 cabled = click.option(
     "--cabled",
@@ -113,7 +122,7 @@ cabled = click.option(
     help="Confirm that the DAC feeds a cable or a chamber, so that a board may transmit.",
 )
 level = click.option(
-    "--level", type=NUMBER, metavar="DBFS", default=-20.0, show_default=True, help="The level at the DAC."
+    "--level", type=DECIBELS, metavar="DBFS", default=-20.0, show_default=True, help="The level at the DAC."
 )
 samples = click.option("-n", "--samples", type=click.IntRange(1), metavar="N", help="The length in samples.")
 seconds = click.option("--seconds", type=DURATION, help="The length in time: 2, 0.5s or 100ms.")
@@ -124,6 +133,14 @@ settings = click.option(
     multiple=True,
     callback=_settings,
     help="A parameter of the waveform, such as bandwidth=2MHz or period=20us. May be repeated.",
+)
+intermediate_frequency = click.option(
+    "--if",
+    "intermediate_frequency",
+    type=NUMBER,
+    metavar="HZ",
+    help="Where GPS L1 lies in the samples. By default: as the recording's centre frequency implies,"
+    " else 0 for IQ and a quarter of the rate for real samples.",
 )
 
 

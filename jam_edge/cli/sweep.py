@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from ..errors import JamEdgeError
 from ..files import refuse_overwrite
 from . import options
 from .output import print_json, print_table, progress, save_report
@@ -36,7 +35,7 @@ def sweep(
     as_json: bool,
     report: Path | None,
 ) -> None:
-    """Record waveforms at measured JNRs, and report accuracy against JNR.
+    """Record waveforms at measured JNRs, and score the classifier.
 
     SCENARIO has a [sweep] table. The captures become a labelled SigMF data set for learn and train.
     Run it again to resume, or to score another --model on the same captures.
@@ -46,8 +45,6 @@ def sweep(
     plan, folder = load_plan(scenario), output or Path(f"{scenario.stem}_data")
     if report:
         refuse_overwrite(report, scenario, *filter(None, [model]))
-        if report.resolve().parent == folder.resolve() and report.suffix.lower() != ".html":
-            raise JamEdgeError(f"A report in {folder} could replace the sweep's own files: end it in .html.")
 
     from ..recognition.classifier import Classifier
     from ..report.sweep import accuracy_table, sweep_report, sweep_summary, unreached_table

@@ -126,7 +126,10 @@ def _emulated(bench: Bench, faults: Sequence[str]) -> Backend:
 
 def _board(bitfile: PathLike | None) -> Backend:
     if not (bitfile := bitfile or os.environ.get("JAM_EDGE_BITFILE")):
-        raise JamEdgeError("The board needs the overlay's .bit file: set JAM_EDGE_BITFILE, or pass bitfile=.")
+        raise JamEdgeError(
+            "The board needs our overlay's .bit file: deploy it with --bitfile or set JAM_EDGE_BITFILE, "
+            "or use one of AMD's overlays as the radio board:mts or board:base."
+        )
     import pynq
     import xrfclk
     import xrfdc

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ..dsp.spectrum import psd
 from ..excision.files import Cleaning
 from ..gnss.acquisition import LOWEST_RATE, acquire_gps, l1_offset
@@ -17,7 +15,7 @@ _SHOWN = 0.02  # seconds
 
 def summary(cleaning: Cleaning) -> str:
     """What was removed."""
-    shares = {"tones or steady lines": cleaning.notched, "sweeps or pulses": cleaning.masked}
+    shares = {"tones or a repeating sweep": cleaning.notched, "sweeps or pulses": cleaning.masked}
     kinds = [f"{kind} in {math.ceil(100 * share)}%" for kind, share in shares.items() if share]
     if not kinds:
         return "Found nothing to remove."
@@ -34,6 +32,7 @@ def cleaning_report(
 ) -> Report:
     """Spectra and satellites, before and after, where the most was removed."""
     from .before_after import spectra  # matplotlib is slow to import, and the summary does without
+    from .cards import decibels
 
     rate = source.sample_rate
     length = min(max(math.ceil(_SHOWN * rate), 32768), source.samples)
@@ -54,7 +53,7 @@ def cleaning_report(
         )
     if length >= 1024:
         (frequencies, old_density), (_, new_density) = (psd(iq, rate, overlap=0.5) for iq in (before, after))
-        old_db, new_db = (10 * np.log10(d + 1e-30) for d in (old_density, new_density / cleaning.gain**2))
+        old_db, new_db = decibels(old_density), decibels(new_density / cleaning.gain**2)
         card = Card("Before and after", spectra(frequencies, old_db, new_db))
         sections.append(Section("Spectrum", cards=[card]))
     facts |= {"Length": wording.quantity(source.duration, "s"), "Rate": wording.rate(rate)}

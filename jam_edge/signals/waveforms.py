@@ -108,8 +108,9 @@ def _normalize(key: str, value: Any, rate: float, n: int) -> Any:
         return _within(key, value, 4 / rate, n / rate, " s") * rate
     if key in ("depth", "duty_cycle"):
         return _within(key, value, 0.001, 1)
-    low, high = (-rate / 2, rate / 2) if key == "frequency" else (rate / n, rate)
-    return _within(key, value, low, high, " Hz") / rate
+    if key == "frequency":
+        return _within(key, value, -rate / 2, rate / 2, " Hz, as an offset from the band's centre") / rate
+    return _within(key, value, rate / n, rate, " Hz") / rate
 
 
 def _fit_band(settings: dict[str, Any], rate: float, movable: bool) -> None:

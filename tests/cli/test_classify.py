@@ -62,7 +62,7 @@ def test_a_folder_without_recordings_is_an_error(jam_edge):
 def test_a_report_never_replaces_one_of_many_inputs(jam_edge):
     write_sigmf("a", [samples()], RATE)
     before = files()
-    assert "also an input" in jam_edge("classify . --report a.sigmf-data", fails=True)
+    assert ".html" in jam_edge("classify . --report a.sigmf-data", fails=True)
     assert files() == before
 
 

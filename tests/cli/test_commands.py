@@ -33,7 +33,7 @@ def test_a_long_file_repeats_the_loop(jam_edge, monkeypatch):
 
 
 def test_generate_plays_on_a_radio(jam_edge):
-    assert "DAC is off" in jam_edge("generate cw --radio sim --seconds 10ms")
+    assert "DAC is off" in jam_edge("generate cw --radio sim --seconds 10ms --level -30dBFS")
 
 
 def test_capture_records_what_is_played(jam_edge):
@@ -88,7 +88,10 @@ def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
         ("classify nan.cf32 --rate fast", "10MHz"),
         ("classify nan.cf32 --rate 1M --format q7", "Unknown sample format"),
         ("classify short.cf32 --rate 1M --channel 1", "no channel 1"),
-        ("classify nan.cf32 --rate 1M --report nan.cf32", "also an input"),
+        ("classify nan.cf32 --rate 1M --report nan.cf32", ".html"),
+        ("classify --rate 1M --report nan.cf32 short.cf32", ".html"),
+        ("null short.cf32 --rate 1M", "jam-edge clean"),
+        ("generate cw --radio sim --level -30ms", "decibels"),
         ("demo --report nowhere/a.html", "does not exist"),
         ("capture -o a --radio walkie", "walkie"),
         ("capture -o a --seconds 100", "samples"),
@@ -99,7 +102,7 @@ def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
         ("generate cw -o a --format ri8", "complex format"),
         ("generate cw -o a -n 999 --seconds 1", "not both"),
         ("generate cw -o a --seconds 1e12", "are free"),
-        ("dance", "No such command"),
+        ("dance", "choose from demo, classify"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_writes_nothing(jam_edge, line, cause):

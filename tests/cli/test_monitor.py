@@ -125,7 +125,7 @@ def test_events_that_the_disk_refuses_are_printed(jam_edge, samples):
         ("monitor --radio sim --rate 1M", "--rate"),
         ("monitor --radio sim --quota lots", "500MB"),
         ("monitor --from-log .", "--report"),
-        ("monitor --from-log . --report events.jsonl", "monitor's log"),
+        ("monitor --from-log . --report events.jsonl", ".html"),
     ],
 )
 def test_bad_command_lines_leave_nothing_behind(jam_edge, line, message):

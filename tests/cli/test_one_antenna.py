@@ -68,8 +68,8 @@ def test_the_centre_frequency_gives_the_if(call):
 def test_refusals_leave_the_input_alone(call):
     before = Path("jammed.sigmf-data").read_bytes()
     assert "also an input" in call("clean jammed -o jammed", fails=True)
-    assert "also an input" in call("gps jammed --report jammed.sigmf-data", fails=True)
-    assert "name for a recording" in call("clean jammed -o out --report out.sigmf-data", fails=True)
+    assert ".html" in call("gps jammed --report jammed.sigmf-data", fails=True)
+    assert ".html" in call("clean jammed -o out --report out.sigmf-data", fails=True)
     assert "no channel 2" in call("clean jammed -o out --channel 2", fails=True)
     assert "lasts 0.075 s" in call("gps jammed --start 1", fails=True)
     assert Path("jammed.sigmf-data").read_bytes() == before and not list(Path().glob("out*"))

@@ -116,7 +116,7 @@ def test_only_the_same_sweep_may_use_a_folder(command):
     assert "another plan" in command("sweep other.toml -o plan_data", 1)
     assert "another seed" in command("sweep plan.toml --seed 1", 1)
     assert "not a sweep's folder" in command("sweep plan.toml -o .", 1)
-    assert ".html" in command("sweep plan.toml --report plan_data/sweep.json", 1)
+    assert ".html" in command("sweep plan.toml --report plan_data/sweep.json", 2)
     assert data("plan_data") == before
 
 
