@@ -16,7 +16,7 @@ _SETTLED = 1e-20  # the squared coherence that is left between eigenvectors
 @kernel
 def decompose(covariance: ComplexArray, steering: ComplexArray) -> tuple[AnyArray, AnyArray, AnyArray]:
     """Return eigenvalues over the least, ascending; the share of ``a`` on each; and rows ``vᵢ (vᵢᴴa)``."""
-    values, vectors = _jacobi(covariance)
+    values, vectors = jacobi(covariance)
     size = len(values)
     ratios, shares, parts = np.empty(size), np.empty(size), np.empty_like(vectors)
     for index in range(size):
@@ -24,8 +24,8 @@ def decompose(covariance: ComplexArray, steering: ComplexArray) -> tuple[AnyArra
         for other in range(size):
             rank += values[other] < values[index] or (values[other] == values[index] and other < index)
             projection += vectors[index, other].conjugate() * steering[other]
-            norm += _power(steering[other])
-        ratios[rank], shares[rank] = max(values[index], NOISE_FLOOR), _power(projection) / norm
+            norm += abs_squared(steering[other])
+        ratios[rank], shares[rank] = max(values[index], NOISE_FLOOR), abs_squared(projection) / norm
         for channel in range(size):
             parts[rank, channel] = vectors[index, channel] * projection
     for rank in range(size - 1, -1, -1):
@@ -42,17 +42,18 @@ def recombine(gains: AnyArray, parts: AnyArray, steering: ComplexArray) -> Compl
             weights[channel] += gains[index] * parts[index, channel]
         passed += weights[channel] * steering[channel].conjugate()
     for channel in range(len(steering)):
-        weights[channel] *= passed.conjugate() * (1 / _power(passed))
+        weights[channel] *= passed.conjugate() * (1 / abs_squared(passed))
     return weights
 
 
 @kernel
-def _power(value: complex) -> float:
+def abs_squared(value: complex) -> float:
+    """``|value|²``, without the square root."""
     return value.real * value.real + value.imag * value.imag
 
 
 @kernel
-def _jacobi(covariance: ComplexArray) -> tuple[AnyArray, AnyArray]:
+def jacobi(covariance: ComplexArray) -> tuple[AnyArray, AnyArray]:
     """Eigenvalues that sum to 1, and eigenvectors as rows. At these sizes, rotations beat LAPACK."""
     size, total = len(covariance), 0.0
     matrix, vectors, values = covariance.copy(), np.zeros_like(covariance), np.empty(len(covariance))
@@ -67,7 +68,7 @@ def _jacobi(covariance: ComplexArray) -> tuple[AnyArray, AnyArray]:
         for gap in range(1, size):  # neighbouring rotations share no row, so they overlap in the processor
             for p in range(size - gap):
                 q = p + gap
-                cross = _power(matrix[p, q])
+                cross = abs_squared(matrix[p, q])
                 if cross <= _SETTLED * abs(values[p] * values[q]) + 1e-60:
                     continue
                 settled, half = False, (values[q] - values[p]) / 2

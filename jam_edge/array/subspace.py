@@ -6,7 +6,7 @@ import numpy as np
 
 from ..dsp.jit import kernel
 from ..samples import AnyArray, ComplexArray, FloatArray
-from .eigen import NOISE_FLOOR, _jacobi, _power
+from .eigen import NOISE_FLOOR, abs_squared, jacobi
 
 LEAST_EIGENVALUE = 1.4  # over the noise: a JNR of -10 dB on four elements
 
@@ -56,7 +56,7 @@ def split(
         along = 0j
         for channel in range(size):
             along += vectors[index, channel].conjugate() * gains[channel] * mean[channel]
-        offset += _power(along) / (values[index] * level)
+        offset += abs_squared(along) / (values[index] * level)
     return count, values, vectors, gains, offset
 
 
@@ -71,7 +71,7 @@ def _count(
         for column in range(size):
             matrix[row, column] = covariance[row, column] * (1 / math.sqrt(noise[row] * noise[column]))
         total += matrix[row, row].real
-    found, vectors = _jacobi(matrix)
+    found, vectors = jacobi(matrix)
     values = np.empty(size)
     for index in range(size):
         rank = 0
@@ -112,8 +112,8 @@ def _noise_beside(covariance: ComplexArray, sources: int, snapshots: int) -> Flo
         for channel in range(size):
             seen = share = 1e-12
             for index in range(sources, size):
-                seen += values[index] * _power(vectors[index, channel])
-                share += _power(vectors[index, channel])
+                seen += values[index] * abs_squared(vectors[index, channel])
+                share += abs_squared(vectors[index, channel])
             noise[channel] = min(max(noise[channel] * seen / share, 1 / spread), spread)
     return noise
 

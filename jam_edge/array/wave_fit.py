@@ -12,7 +12,7 @@ import numpy as np
 
 from ..dsp.jit import kernel
 from ..samples import ComplexArray, FloatArray
-from .eigen import _power
+from .eigen import abs_squared
 from .sky_grid import Grid
 from .wave_refine import length_of, project, refine
 from .wave_search import LIKELY, SEARCH_VARIANCE, distance, improve, search
@@ -114,11 +114,11 @@ def _powers(
     count, gain = len(points), 0.0
     _, parts, _ = project(slopes, gains, vectors[:rank], points, np.empty((0, 0, 0)))
     for channel in range(len(gains)):
-        gain += _power(gains[channel]) / len(gains)
+        gain += abs_squared(gains[channel]) / len(gains)
     powers = np.zeros(count)
     for wave in range(count):
         for index in range(rank):
-            powers[wave] += gain * _power(parts[wave, count + index]) * max(values[index] - 1, 1e-6)
+            powers[wave] += gain * abs_squared(parts[wave, count + index]) * max(values[index] - 1, 1e-6)
     return powers
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..dsp.jit import kernel
 from ..samples import ComplexArray, FloatArray
-from .eigen import _power
+from .eigen import abs_squared
 
 _STEPS = 30
 
@@ -41,7 +41,7 @@ def project(
     for wave in range(count):  # Gram-Schmidt
         norm = 1e-18
         for channel in range(size):
-            norm += _power(rows[wave, channel])
+            norm += abs_squared(rows[wave, channel])
         inverse = 1 / math.sqrt(norm)
         parts[wave, wave] = inverse
         for channel in range(size):

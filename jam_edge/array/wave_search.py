@@ -6,7 +6,7 @@ import numpy as np
 
 from ..dsp.jit import kernel
 from ..samples import AnyArray, ComplexArray, FloatArray
-from .eigen import _power
+from .eigen import abs_squared
 from .sky_grid import Grid
 from .wave_refine import project, refine
 
@@ -106,7 +106,7 @@ def _peaks(grid: Grid, gains: ComplexArray, signal: ComplexArray, known: FloatAr
             real[n] = imag[n] = 0
     norm = np.float32(0)
     for channel in range(size):
-        norm += np.float32(1.001 * _power(gains[channel]))
+        norm += np.float32(1.001 * abs_squared(gains[channel]))
     for n in range(length):
         scores[n] /= norm - shared[n]
 
