@@ -109,15 +109,22 @@ def _weighted_sum(output: ComplexArray, values: AnyArray, scale: float, weights:
     output[:first] = 0
     output[max(last, 0) :] = 0
     for start in range(first, last, _BLOCK):
-        target = output[start : min(start + _BLOCK, last)]
+        target = output[start : min(start + _BLOCK, last)].view(np.float32)
         for term in range(0, weights.size, 4):
             a, wa = _term(values, scale, weights, term, start)
             b, wb = _term(values, scale, weights, term + 1, start)
             c, wc = _term(values, scale, weights, term + 2, start)
             d, wd = _term(values, scale, weights, term + 3, start)
-            for n in range(len(target)):
+            if not term:  # a test inside the loop would halve its speed
+                for n in range(len(target) // 2):
+                    y = wa * _sample(a, n) + wb * _sample(b, n) + wc * _sample(c, n) + wd * _sample(d, n)
+                    target[2 * n], target[2 * n + 1] = y.real, y.imag
+                    check += y.real + y.imag
+                continue
+            for n in range(len(target) // 2):
                 y = wa * _sample(a, n) + wb * _sample(b, n) + wc * _sample(c, n) + wd * _sample(d, n)
-                target[n] = target[n] + y if term else y
+                target[2 * n] += y.real
+                target[2 * n + 1] += y.imag
                 check += y.real + y.imag
     return bool(np.isfinite(check))
 

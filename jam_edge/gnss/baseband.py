@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import scipy.fft
 
+from ..dsp.fft import plan
 from ..errors import JamEdgeError
 from ..samples import NOT_FINITE, AnyArray
 from ..signals.gps import CODE_CHIPS, CODE_PERIOD, L1_FREQUENCY, ca_code
@@ -83,7 +84,10 @@ def phasors(turns: AnyArray) -> AnyArray:
 
 def filtered(samples: AnyArray, weights: AnyArray) -> AnyArray:
     """Apply a weight to each FFT bin."""
-    return np.asarray(scipy.fft.ifft(scipy.fft.fft(samples) * weights, overwrite_x=True))
+    transform = plan(1, len(samples))
+    transform.rows[0] = samples
+    np.multiply(transform.run().conj(), weights / len(samples), out=transform.rows)
+    return np.asarray(transform.run()[0].conj())  # the inverse FFT is the forward one, between conjugates
 
 
 @cache

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 import scipy.fft
@@ -16,6 +17,7 @@ from ..signals.gps import CODE_PERIOD
 from .baseband import LINES, PERIOD, Baseband, code_lines, phasors
 
 _COHERENT = 4  # periods: few enough that a data bit's edge costs little
+_TOGETHER = 4  # PRNs in one transform: SciPy's FFT vectorizes over four rows at a time
 _PROMISING = 0.6  # of the score to beat, over the mean
 
 
@@ -60,25 +62,31 @@ class Search:
         """
         codes = [code_lines(prn).view(np.float32) for prn in prns]
         best = [Peak(prn, 0, 0, threshold) for prn in prns]
-        transform = plan(self.groups, PERIOD)
-        products, scales = transform.rows.view(np.float32), np.empty(self.groups, np.float32)
-        previous, spare = np.zeros((len(prns), *products.shape), np.float32), np.zeros_like(products)
+        previous = np.zeros((len(prns), self.groups, 2 * PERIOD), np.float32)
+        spare, scales = np.zeros_like(previous[0]), np.empty((_TOGETHER, self.groups), np.float32)
         power, between = np.empty((2, PERIOD), np.float32)
-        lines = lru_cache(2)(self._lines)
+        lines = lru_cache(2)(lambda step: self._lines(step).view(np.float32))
 
-        def correlate(i: int, step: int, neighbour: AnyArray) -> float:
-            _multiply(lines(step).view(np.float32), codes[i], products, scales)
-            score, hint = _add_powers(transform.run().view(np.float32), scales, neighbour, power, between)
-            if score > best[i].score:
-                best[i] = Peak(prns[i], step, int(power.argmax()), score)
-            return hint
+        def correlate(batch: Sequence[int], step: int, neighbours: Sequence[AnyArray]) -> list[float]:
+            transform, shape = plan(len(batch) * self.groups, PERIOD), (len(batch), self.groups, -1)
+            products, hints = transform.rows.view(np.float32).reshape(shape), []
+            for n, i in enumerate(batch):
+                _multiply(lines(step), codes[i], products[n], scales[n])
+            correlations = transform.run().view(np.float32).reshape(shape)
+            for n, i in enumerate(batch):
+                score, hint = _add_powers(correlations[n], scales[n], neighbours[i], power, between)
+                if score > best[i].score:
+                    best[i] = Peak(prns[i], step, int(power.argmax()), score)
+                hints.append(hint)
+            return hints
 
-        steps = self.steps(max_doppler)
-        for step in steps[::2]:
-            for i in range(len(prns)):
-                hint = correlate(i, step, previous[i])
+        steps, indices = self.steps(max_doppler), range(len(prns))
+        kept, dropped = list(previous), [spare] * len(prns)
+        for step, first in product(steps[::2], indices[::_TOGETHER]):
+            batch = indices[first : first + _TOGETHER]
+            for i, hint in zip(batch, correlate(batch, step, kept), strict=True):
                 if step > steps[0] and hint - self.groups > _PROMISING * (best[i].score - self.groups):
-                    correlate(i, step - 1, spare)
+                    correlate([i], step - 1, dropped)
         return sorted((peak for peak in best if peak.score > threshold), key=lambda peak: -peak.score)
 
     def confirm(self, peak: Peak) -> float:
