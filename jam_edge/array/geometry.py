@@ -17,7 +17,7 @@ from ..samples import ComplexArray, FloatArray
 SPEED_OF_LIGHT = 299_792_458.0
 MAX_ELEMENTS = 64
 
-_L1 = 1575.42e6
+L1_FREQUENCY = 1575.42e6
 _GAIN_FLOOR = 1e-15
 
 
@@ -44,13 +44,13 @@ class Array:
         vars(self).update(positions=positions, frequency=frequency, phase_slopes=slopes)
 
     @classmethod
-    def circular(cls, count: int, spacing: float = 0.5, frequency: float = _L1) -> "Array":
+    def circular(cls, count: int, spacing: float = 0.5, frequency: float = L1_FREQUENCY) -> "Array":
         """A level ring, clockwise from north, with ``spacing`` wavelengths between neighbours."""
         radius = _step(count, spacing, frequency) / (2 * math.sin(math.pi / count))
         return cls(radius * unit_vector(np.arange(count) * 360 / count, 0), frequency)
 
     @classmethod
-    def linear(cls, count: int, spacing: float = 0.5, frequency: float = _L1) -> "Array":
+    def linear(cls, count: int, spacing: float = 0.5, frequency: float = L1_FREQUENCY) -> "Array":
         """A level line from west to east, centred on the origin, in steps of ``spacing`` wavelengths."""
         step = _step(count, spacing, frequency)
         return cls(np.outer(np.arange(count) - (count - 1) / 2, [step, 0, 0]), frequency)

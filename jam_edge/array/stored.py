@@ -3,14 +3,12 @@
 from ..errors import JamEdgeError
 from ..files import PathLike
 from ..settings_file import Settings, read_settings
-from .geometry import Array
-
-_L1 = 1575.42e6
+from .geometry import L1_FREQUENCY, Array
 
 
 def array_from(table: Settings) -> Array:
     """Positions in metres, or a circle or a line of elements. An empty table is the four-element circle."""
-    frequency = table.number("frequency", _L1, low=1)
+    frequency = table.number("frequency", L1_FREQUENCY, low=1)
     if "positions" in table:
         return Array(table.numbers("positions", dimensions=2), frequency)
     shape = {"circle": Array.circular, "line": Array.linear}[

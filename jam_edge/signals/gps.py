@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..array.geometry import L1_FREQUENCY as L1_FREQUENCY
 from ..errors import JamEdgeError
 from ..samples import check_rate
 
-L1_FREQUENCY = 1575.42e6
 CHIP_RATE = 1.023e6
 CODE_CHIPS = 1023
 CODE_PERIOD = 1e-3

@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from jam_edge.array.beamformers import centre_tap
 from jam_edge.array.geometry import Array, unit_vector
 from jam_edge.samples import ComplexArray, FloatArray
+from jam_edge.signals.gps import CHIP_RATE
 
 from .scenes import complex_noise, draw_directions
-
-_CHIP_RATE = 1.023e6
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class WidebandScene:
 
     @property
     def _gps_spectrum(self) -> FloatArray:
-        shape = np.sinc(np.fft.fftfreq(self.wanted.shape[1], 1 / self.sample_rate) / _CHIP_RATE) ** 2
+        shape = np.sinc(np.fft.fftfreq(self.wanted.shape[1], 1 / self.sample_rate) / CHIP_RATE) ** 2
         return np.asarray(shape / shape.mean())
 
     def _delays(self, taps: int) -> ComplexArray:
