@@ -19,7 +19,7 @@ _BANDWIDTH = 0.6  # of the sample rate
 
 @click.command()
 @click.argument("recording", type=click.Path(path_type=Path), required=False)
-@options.output(required=True, metavar="FILE.json", text="The calibration to write.")
+@options.output_file(".json", "The calibration to write.")
 @options.radio(default=None)
 @options.scenario
 @options.rate

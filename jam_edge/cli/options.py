@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ..errors import JamEdgeError
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*(.*)", re.IGNORECASE)
@@ -69,14 +71,26 @@ def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
     return settings
 
 
-def output(
-    required: bool,
-    metavar: str = "NAME",
-    text: str = "The recording to write, as NAME.sigmf-meta and NAME.sigmf-data.",
-) -> Callable[[F], F]:
-    """``-o``, the file to write."""
+def output(required: bool) -> Callable[[F], F]:
+    """``-o``, the SigMF recording to write."""
+    text = "The recording to write, as NAME.sigmf-meta and NAME.sigmf-data."
     return click.option(
-        "-o", "--output", type=FILE, metavar=metavar, required=required, callback=_in_a_folder, help=text
+        "-o", "--output", type=FILE, metavar="NAME", required=required, callback=_in_a_folder, help=text
+    )
+
+
+def output_file(suffix: str, text: str) -> Callable[[F], F]:
+    """``-o``, a file that is no recording, and never takes the place of one."""
+
+    def check(ctx: click.Context, param: click.Parameter, path: Path) -> Path | None:
+        from ..recordings import names
+
+        if path.exists() and path.name.lower().endswith(names.EXTENSIONS):
+            raise JamEdgeError(f"-o would replace the recording {path}: give a name that ends in {suffix}.")
+        return _in_a_folder(ctx, param, path)
+
+    return click.option(
+        "-o", "--output", type=FILE, metavar=f"FILE{suffix}", required=True, callback=check, help=text
     )
 
 
@@ -99,7 +113,7 @@ channel = click.option(
     "--channel", type=click.IntRange(0), metavar="N", default=0, help="The channel, from 0."
 )
 model = click.option("--model", type=FILE, help="An ONNX model to use instead of the shipped one.")
-model_output = output(required=True, metavar="FILE.onnx", text="The model to write.")
+model_output = output_file(".onnx", "The model to write.")
 baseline = click.option(
     "--baseline",
     type=FILE,

@@ -15,7 +15,7 @@ _SHOWN = 0.02  # seconds
 
 def summary(cleaning: Cleaning) -> str:
     """What was removed."""
-    shares = {"tones or a repeating sweep": cleaning.notched, "sweeps or pulses": cleaning.masked}
+    shares = {"tones or a sweep's lines": cleaning.notched, "sweeps or pulses": cleaning.masked}
     kinds = [f"{kind} in {math.ceil(100 * share)}%" for kind, share in shares.items() if share]
     if not kinds:
         return "Found nothing to remove."

@@ -54,7 +54,7 @@ def test_a_recorded_tone(capsys):
     assert all(words in printed for words in ("+6.02 dB", "inverted", "cannot give delays"))
     assert je.Calibration.load("cal.json").center_frequency == 1.2e9
     assert run(["calibrate", "tone.sigmf-meta", "-o", "tone.sigmf-data"]) == 1
-    assert "also an input" in capsys.readouterr().err
+    assert "would replace the recording" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,7 @@ def test_the_demo_names_every_waveform_and_wins_the_satellites_back(jam_edge):
         ("classify short.cf32 --rate 1M --channel 1", "no channel 1"),
         ("classify nan.cf32 --rate 1M --report nan.cf32", ".html"),
         ("classify --rate 1M --report nan.cf32 short.cf32", ".html"),
+        ("calibrate -o short.cf32", "would replace the recording"),
         ("null short.cf32 --rate 1M", "jam-edge clean"),
         ("generate cw --radio sim --level -30ms", "decibels"),
         ("demo --report nowhere/a.html", "does not exist"),

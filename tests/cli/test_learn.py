@@ -72,7 +72,7 @@ def test_a_clip_holds_its_annotation_and_a_short_one_is_widened(tmp_path):
     ("command", "message"),
     [
         ("learn data -o my.onnx", "--rate"),
-        ("learn data --rate 10M -o data/van/0.sigmf-data", "also an input"),
+        ("learn data --rate 10M -o data/van/0.sigmf-data", "would replace the recording"),
         ("learn nowhere -o my.onnx", "Cannot read nowhere"),
         ("learn . --rate 10M --model my.onnx -o other.onnx", "Cannot read the model"),
         ("classify data/van/0 --baseline data/van/0.sigmf-meta", "not quiet"),
