@@ -52,9 +52,14 @@ def speed(folder: Path) -> Iterator[Row]:
 
     mostly_quiet(folder / "long.cs16")
     for name in "classify", "monitor":
-        elapsed, cpu = command_time(jam_edge(folder, f"{name} long.cs16 --rate {RATE} --json"))
-        size = f"{SECONDS} s of ci16 at 163.84 MS/s, {cpu / elapsed:.1f} cores busy"
-        yield Row(f"`jam-edge {name}`", size, elapsed, "Real time", SECONDS, 1)
+        (start_up, _), (elapsed, cpu) = (
+            command_time(jam_edge(folder, f"{name} {file} --rate {RATE} --json"))
+            for file in ("small.cs16", "long.cs16")
+        )
+        size = f"{SECONDS} s of ci16 at 163.84 MS/s"
+        busy = f"{size}, {cpu / elapsed:.1f} cores busy"
+        yield Row(f"`jam-edge {name}`", busy, elapsed, "Real time", SECONDS, 1)
+        yield Row(f"`jam-edge {name}`, after start-up", size, elapsed - start_up, "Real time", SECONDS, 1)
 
     (folder / "plan.toml").write_text(PLAN)
     for line, size in OTHERS.items():

@@ -99,8 +99,12 @@ def paper_network(rng: np.random.Generator) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
+def widened(iq: np.ndarray) -> np.ndarray:
+    return iq.astype(np.float64).view(np.complex128)[..., 0]
+
+
 def numpy_power_inversion(iq: np.ndarray) -> np.ndarray:
-    x = iq.astype(np.float64).view(np.complex128)[..., 0]
+    x = widened(iq) if iq.dtype == np.int16 else iq
     w = np.linalg.solve(x @ x.conj().T, np.eye(len(x))[0])
     return w / w[0]
 
@@ -110,8 +114,7 @@ def numpy_combine(iq: np.ndarray, conjugates: np.ndarray) -> np.ndarray:
 
 
 def pyargus_mvdr(iq: np.ndarray, steering: np.ndarray) -> np.ndarray:
-    x = iq.astype(np.float64).view(np.complex128)[..., 0]
-    return optimal_Wiener_beamform(corr_matrix_estimate(x.T, "fast"), steering)
+    return optimal_Wiener_beamform(corr_matrix_estimate(widened(iq).T, "fast"), steering)
 
 
 def compare(rng: np.random.Generator, channels: int, samples: int) -> Iterator[Row]:
@@ -123,6 +126,11 @@ def compare(rng: np.random.Generator, channels: int, samples: int) -> Iterator[R
     peers = {"NumPy": (partial(numpy_power_inversion, iq), 2 if small else None)}
     yield from versus("`null_weights`, power inversion", size, blind, peers)
     if small:
+        x = widened(iq)
+        peers = {"NumPy": (partial(numpy_power_inversion, x), None)}
+        yield from versus(
+            "`null_weights`, power inversion", "4 × 1,024 complex128", partial(je.null_weights, x), peers
+        )
         paper = partial(paper_network(rng).run, None, {"x0": rng.random((1, 8), np.float32)})
         yield from versus("`null_weights`, DNN", size, aimed, {"The paper's DNN in float": (paper, 10)})
         peers = {"pyargus": (partial(pyargus_mvdr, iq, array.steering(*look).reshape(-1, 1)), None)}

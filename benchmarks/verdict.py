@@ -12,6 +12,7 @@ from timing import Row, versus, without_fftw
 
 import jam_edge as je
 from jam_edge.recognition.verdict import LABELS
+from jam_edge.samples import to_float
 
 RATE = 163.84e6
 FAMILIES = LABELS[1:-1]
@@ -48,8 +49,29 @@ def verdicts(groups: Sequence[Sequence[str]]) -> Iterator[Row]:
         yield from compare("`Classifier.classify`", ["chirp"], samples)
 
 
+def against_paper() -> list[Row]:
+    """The first paper's 800-point FFT and its CNN, in float, with random weights."""
+    import torch
+
+    from jam_edge.quantize.recognition_study.inputs import literal_fft
+    from jam_edge.quantize.recognition_study.networks import cnn
+
+    classifier, network, raw = je.Classifier.load(), cnn().eval(), captured("chirp")
+
+    @torch.inference_mode()
+    def paper() -> object:
+        spectrum = literal_fft(to_float(raw[:800]))
+        return network(torch.tensor(spectrum[None], dtype=torch.float32)).argmax()
+
+    peers = {"The paper's FFT and CNN in torch": (paper, None)}
+    return versus(
+        "`Classifier.classify`", "32,768 int16, chirp", lambda: classifier.classify(raw, RATE), peers
+    )
+
+
 def speed(folder: Path) -> Iterator[Row]:
     yield from verdicts([["clean"], FAMILIES])
+    yield from against_paper()
     shipped, quiet = je.Classifier.load(), captured("clean", 2**18)
     examples = {
         name: [captured("chirp", seed=seed, period=period) for seed in range(5)]
