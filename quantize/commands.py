@@ -56,11 +56,11 @@ def train(
     checkpoints: Path | None,
     **recipe: Any,
 ) -> None:
-    """Fine-tune the classifier on your recordings, or train it from scratch.
+    """Fine-tune the classifier, or train a network from scratch.
 
     --data takes a subfolder for each class, or SigMF annotations, and runs for a few minutes.
-    Without it, the defaults are those of the shipped models: an hour for the classifier, and three minutes
-    for the beamformer.
+    Without it, the defaults are those of the shipped models: 1.5 core-hours for the classifier, and three
+    minutes for the beamformer.
     """
     others = data, qonnx, checkpoints, recipe["epochs"], bits != "8", device != "cpu"
     if network == "beamformer" and any(others):

@@ -195,7 +195,7 @@ def _example(finding: Finding, varied: bool, rng: Generator) -> AnyArray:
         jnr = 10 ** ((finding.verdict.jnr_db or 0) / 10)
         if jnr > 1 and rng.random() < 0.7:
             x += white_noise(length, rng) * np.float32(np.sqrt((jnr ** rng.random() - 1) / (1 + jnr)))
-        a = analyze(Block(x, a.real, a.clipping))
+        a = analyze(Block(x, a.real, a.crest))
     return np.asarray(np.rint(features(a) * INPUT_STEPS), np.uint8)
 
 

@@ -25,7 +25,7 @@ def _size(name: str, least: int, most: int, text: str) -> Callable[[options.F], 
     return click.option(name, type=click.IntRange(least, most), metavar="N", help=text)
 
 
-@click.group()
+@click.group(no_args_is_help=False)
 def study() -> None:
     """Run a paper's benchmark, with its method beside ours."""
 

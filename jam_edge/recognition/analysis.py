@@ -15,7 +15,7 @@ from ..dsp.jit import kernel
 from ..dsp.spectrum import hann_pairs
 from ..errors import JamEdgeError
 from ..samples import NOT_FINITE, AnyArray, ComplexArray, FloatArray, interleaved
-from .blocks import BLOCK, Block, extremes
+from .blocks import BLOCK, Block, Crest, extremes
 from .lines import FREQUENCY, POWER, find_lines, noise_floor
 
 BINS = 1024
@@ -38,7 +38,7 @@ class Analysis(NamedTuple):
     q: FloatArray
     real: bool  # the block was converted from real samples
     scale: float  # its power before scaling, where full scale is 1
-    clipping: float  # the share of values at the extremes
+    crest: Crest
     averages: float  # independent frames in the Welch spectrum
     power: FloatArray  # the Welch spectrum, which sums to about 1
     kurtosis: FloatArray  # per bin: 0 for noise, -1 for a tone, positive for bursts
@@ -55,7 +55,7 @@ class Analysis(NamedTuple):
 def analyze(block: Block) -> Analysis:
     """Transform a block of ``BINS`` to ``BLOCK`` complex samples."""
     values, unit = interleaved(block.samples)
-    i, q, scale, clipping = _normalize(values)
+    i, q, scale, crest = _normalize(values)
     if not scale < np.inf:
         raise JamEdgeError(NOT_FINITE)
     n = len(i)
@@ -65,15 +65,14 @@ def analyze(block: Block) -> Analysis:
     welch, wide, narrow = plan(frames, BINS), plan(4, BLOCK // WIDE_STEP), plan(5, BINS)
     wide_envelope = _fill_wide(i, q, _HANN, welch.rows, wide.rows)
     spectral = _fill_narrow(i, q, welch.run(), averages, block.real, narrow.rows)
-    clipping = clipping if block.clipping is None else block.clipping
     products = wide_envelope, squared(wide.run()), squared(narrow.run())
-    return Analysis(i, q, block.real, scale * unit**2, clipping, averages, *spectral, *products)
+    return Analysis(i, q, block.real, scale * unit**2, block.crest or crest, averages, *spectral, *products)
 
 
 @kernel
-def _normalize(values: AnyArray) -> tuple[FloatArray, FloatArray, float, float]:
+def _normalize(values: AnyArray) -> tuple[FloatArray, FloatArray, float, Crest]:
     n = len(values) // 2
-    peak, clipping = extremes(values)
+    peak, crest = extremes(values)
     i, q = np.empty(n, np.float32), np.empty(n, np.float32)
     gain = np.float32(1 / peak if peak > 1e-36 else 0)
     sum_i = sum_q = np.float32(0)
@@ -88,7 +87,7 @@ def _normalize(values: AnyArray) -> tuple[FloatArray, FloatArray, float, float]:
     gain = np.float32(1 / np.sqrt(power) if power else 0)
     for k in range(n):
         i[k], q[k] = (i[k] - mean_i) * gain, (q[k] - mean_q) * gain
-    return i, q, float(power * peak**2), clipping
+    return i, q, float(power * peak**2), crest
 
 
 @kernel

@@ -13,7 +13,7 @@ from ..dsp.fft import plan
 from ..errors import JamEdgeError
 from ..samples import AnyArray, FloatArray, interleaved, to_float
 from .analysis import BINS, Analysis, analyze
-from .blocks import Block, extremes
+from .blocks import Block, Crest, extremes
 from .lines import MAX_LINES, find_lines, noise_floor
 from .measurements import near_dc
 from .spurs import HEADROOM, subtract_spur
@@ -169,18 +169,18 @@ class Baseline:
 
     def _without_spurs(self, block: Block) -> Block:
         if not self.spurs:
-            return block._replace(samples=to_float(block.samples), clipping=_clipping(block))
+            return block._replace(samples=to_float(block.samples), crest=_crest(block))
         x = np.array(to_float(block.samples))
         with np.errstate(all="ignore"):  # the analysis refuses samples that are not finite
             x -= x.mean()
             noise = float(self.power.sum())
             for frequency, power in self.spurs:
                 subtract_spur(x, frequency, power, noise)
-        return Block(x, block.real, _clipping(block))
+        return Block(x, block.real, _crest(block))
 
 
-def _clipping(block: Block) -> float:
-    return extremes(interleaved(block.samples)[0])[1] if block.clipping is None else block.clipping
+def _crest(block: Block) -> Crest:
+    return block.crest or extremes(interleaved(block.samples)[0])[1]
 
 
 def _windows(values: AnyArray, reach: int) -> AnyArray:

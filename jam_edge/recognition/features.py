@@ -15,6 +15,7 @@ from .lines import FREQUENCY, IS_PRODUCT, POWER
 
 VERSION = 1  # a model works only with the features that it was trained on
 VIEWS, WIDTH = 25, 128
+FREQUENCY_VIEWS = 7  # the first ones; no other tells a spectrum from its mirror image
 
 _POOL = BINS // WIDTH
 
@@ -33,7 +34,7 @@ def features(a: Analysis) -> FloatArray:
     """Return float32 ``(VIEWS, WIDTH)``."""
     views = np.empty((VIEWS, WIDTH), np.float32)  # filled within ±1
     stretch = BLOCK / len(a.i)
-    _across_frequency(a.power, a.kurtosis, a.floor, a.lines, a.focus, a.averages, views[:7])
+    _across_frequency(a.power, a.kurtosis, a.floor, a.lines, a.focus, a.averages, views[:FREQUENCY_VIEWS])
     _zoom(a.narrow[ZOOM], a.focus, stretch, views[7:10])
     _across_modulation(a.wide, _WIDE_EDGES, stretch, views[10:15])
     _across_modulation(a.narrow[:ZOOM], _NARROW_EDGES, stretch, views[15:19])
@@ -43,7 +44,7 @@ def features(a: Analysis) -> FloatArray:
     _histogram(a.narrow_envelope, views[20, WIDTH // 2 :])
     _line_levels(a.lines, a.floor.sum(), views[21])
     views[22] = np.log2(len(a.i) / 8192) / 3
-    views[23, ::2], views[23, 1::2] = a.real, _soft(a.clipping, 0.05)
+    views[23, ::2], views[23, 1::2] = a.real, _soft(a.crest[0], 0.05)
     for k in range(WIDTH):
         cell = a.sidebands[_NARROW_EDGES[k] : _NARROW_EDGES[k + 1]]
         views[24, k] = _soft(cell.sum() * np.sqrt(a.averages / len(cell)), 4)

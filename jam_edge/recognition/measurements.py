@@ -10,7 +10,7 @@ from ..samples import FloatArray
 from . import timing
 from .analysis import BINS, NARROW_STEP, ZOOM, Analysis
 from .band import noise_band, swept_band
-from .blocks import BLOCK
+from .blocks import BLOCK, clipped_share
 from .features import zoom_peak
 from .lines import FREQUENCY, POWER, hann_offset
 from .verdict import Line, Verdict
@@ -72,7 +72,7 @@ def measure(a: Analysis, label: str, confidence: float, sample_rate: float) -> V
         pulse_period=m.pulse_period and m.pulse_period / rate,
         duty_cycle=m.duty_cycle,
         spurs=lines(_spurs(a, m, label)),
-        clipping=a.clipping,
+        clipping=clipped_share(a.crest),
     )
 
 
@@ -190,6 +190,8 @@ def _am(a: Analysis) -> _Measured:
 
 def _noise(a: Analysis) -> _Measured:
     centre, width, share = noise_band(a, a.power)
+    if share == 1:  # it fills the band, and leaves no noise to compare it with
+        return _Measured(centre=centre, width=width)
     return _Measured(share, max(1 - share, 1e-9), centre, width)
 
 

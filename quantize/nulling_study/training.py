@@ -13,8 +13,8 @@ from torch import nn
 from jam_edge.array.paper_dnn import FEATURES_VERSION, KIND
 from jam_edge.model_file import with_settings
 
+from ..checkpoints import restore, store
 from ..export import to_onnx
-from ..fitting import _restore, _store
 from .labels import Examples
 from .network import FloatNetwork, Hyperparameters, QuantizedNetwork
 from .results import Plan
@@ -48,7 +48,7 @@ def fit(
     """Minimize the mean squared error with Adam, at a rate that falls to zero. It resumes a checkpoint."""
     features, targets = map(torch.from_numpy, examples)
     optimizer = torch.optim.Adam(network.train().parameters(), weight_decay=settings.l2, fused=True)
-    done = _restore(checkpoint, network, optimizer) if checkpoint and checkpoint.exists() else 0
+    done = restore(checkpoint, network, optimizer) if checkpoint and checkpoint.exists() else 0
     advance(done)
     torch.set_flush_denormal(True)  # idle units decay to denormals, which are slow
     try:
@@ -64,7 +64,7 @@ def fit(
                 loss.backward()  # type: ignore[no-untyped-call]
                 optimizer.step()
             if checkpoint:
-                _store(checkpoint, network, optimizer, epoch + 1)
+                store(checkpoint, network, optimizer, epoch + 1)
             advance(1)
     finally:
         torch.set_flush_denormal(False)

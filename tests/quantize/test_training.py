@@ -51,13 +51,13 @@ def test_a_seed_gives_one_model_even_after_an_interruption(tmp_path, monkeypatch
         in je.Classifier.load().labels
     )
 
-    store = fitting._store
+    store = fitting.store
 
     def interrupt(*arguments):
         store(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(fitting, "_store", interrupt)
+        patch.setattr(fitting, "store", interrupt)
         training.train(recipe, checkpoints=tmp_path)
     assert training.train(recipe, checkpoints=tmp_path) == whole

@@ -80,3 +80,13 @@ def test_clipping_is_the_share_of_values_at_the_rails():
     classify = je.Classifier.load().classify
     assert classify(raw, RATE).clipping == approx(np.mean(np.abs(noise) > 126.5), rel=0.05)
     assert classify(noise.astype(np.int16), RATE).clipping == 0
+
+
+def test_a_constant_envelope_is_not_clipping():
+    tone = 0.9 * je.waveform("cw", RATE, frequency=0.1234567 * RATE)
+    assert je.Classifier.load().classify(tone, RATE).clipping == 0
+    pairs = np.stack([tone.real, tone.imag], -1) * 150
+    raw = np.rint(pairs).clip(-128, 127).astype(np.int8)
+    assert je.Classifier.load().classify(raw, RATE).clipping == approx(
+        np.mean(np.abs(pairs) > 126.5), rel=0.05
+    )
