@@ -25,6 +25,7 @@ _WEAKEST_DB = -28.0  # a spur under this is left alone
 _ENOUGH_AVERAGES = 12  # fewer would miss spurs near SPUR_DB
 _LEAST_RISE = 0.17  # 0.7 dB, which a receiver's gain does not drift by
 _SKIRT = 0.01  # of a spur's power, at most, in the bin beside it
+_RINGING = 64  # samples at each end in which a spur rings once real samples are made complex
 _OFF_DC = slice(4, -3)
 
 
@@ -170,7 +171,8 @@ class Baseline:
     def _without_spurs(self, block: Block) -> Block:
         if not self.spurs:
             return block._replace(samples=to_float(block.samples), crest=_crest(block))
-        x = np.array(to_float(block.samples))
+        edge = min(_RINGING, (len(block.samples) - BINS) // 2) if block.real else 0
+        x = np.array(to_float(block.samples[edge : len(block.samples) - edge]))
         with np.errstate(all="ignore"):  # the analysis refuses samples that are not finite
             x -= x.mean()
             noise = float(self.power.sum())

@@ -43,10 +43,20 @@ def near_dc(frequency: float) -> bool:
 
 def strongest_line_db(a: Analysis) -> float:
     """The JNR of the strongest line away from DC."""
-    for frequency, power, _ in a.lines[:4].tolist():  # no more than three fit near DC
-        if not near_dc(frequency):
+    for frequency, power, _ in a.lines[:8].tolist():
+        if not near_dc(frequency) and _stands_out(a.power, round(frequency * BINS)):
             return _db(power / _floor_power(a))
     return -math.inf
+
+
+@kernel
+def _stands_out(power: FloatArray, centre: int) -> bool:
+    """Whether a bin is well above most of its neighbours. The floor misses a sharp crest of noise."""
+    rivals = 0
+    for offset in range(3, 7):
+        for side in (-offset, offset):
+            rivals += 2.5 * power[(centre + side) % BINS] > power[centre % BINS]
+    return rivals < 3
 
 
 def measure(a: Analysis, label: str, confidence: float, sample_rate: float) -> Verdict:
