@@ -9,10 +9,10 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.metadata import distribution
 from pathlib import Path
 from types import SimpleNamespace
 
-import pip
 import pytest
 
 from jam_edge.board_scripts import wheels
@@ -75,7 +75,7 @@ def board(tmp_path, index):
     image, source, notebooks = (tmp_path / name for name in ("the $image", "checkout", "my 'note; books"))
     venv.create(image, symlinks=True)
     site = Path(sysconfig.get_path("purelib", vars={"base": image}))
-    (site / "pip").symlink_to(Path(pip.__file__).parent)
+    (site / "pip").symlink_to(distribution("pip").locate_file("pip"))  # importing pip breaks pynq's import
     for name, version, needs in [("numpy", "1.21.5", []), ("pynq", "3.0.1", ["rich<14"]), ("rich", "12", [])]:
         shutil.unpack_archive(make_wheel(tmp_path, name, version, needs), site, "zip")
     for name, version in [
