@@ -16,7 +16,7 @@ from ..dsp.spectrum import hann_pairs
 from ..errors import JamEdgeError
 from ..samples import NOT_FINITE, AnyArray, ComplexArray, FloatArray, interleaved
 from .blocks import BLOCK, Block, Crest, extremes
-from .lines import FREQUENCY, POWER, find_lines, noise_floor
+from .lines import FREQUENCY, POWER, find_lines, noise_floor, rolled
 
 BINS = 1024
 WIDE_STEP, NARROW_STEP = 8, 32  # decimation of the whole band's products, and of the sub-band
@@ -174,8 +174,10 @@ def _fill_narrow(
             product[m] = late[m] * np.conj(z[m])
         _centre(product.view(np.float32), count - lag, 1 / (mean * np.sqrt(count - lag)))
     rows[ZOOM, count:] = 0
-    for m in range(count):
-        rows[ZOOM, m] = z[m] * np.float32(np.sin(np.float32(np.pi * (m + 0.5) / count)) ** 2)
+    turn, step = np.exp(1j * np.pi / count), np.exp(2j * np.pi / count)
+    for m in range(count):  # a Hann window, from a phasor
+        rows[ZOOM, m] = z[m] * np.float32(0.5 - 0.5 * turn.real)
+        turn *= step
     # Lines are capped, so that the cepstrum shows ripple: the mark of a cyclic prefix or of a fast sweep.
     ripple = decibels(power / floor)
     for k in range(BINS):
@@ -209,8 +211,8 @@ def _sidebands(spectra: ComplexArray, power: FloatArray, carrier: float) -> Floa
     upper, lower = np.empty(BINS, np.float32), np.empty(BINS, np.float32)
     for spectrum in spectra:
         _outward(spectrum, first % BINS, twice // 2 % BINS, upper.view(np.uint64), lower.view(np.uint64))
-        turn = np.conj(spectrum[centre]) ** 2
-        turn = np.complex64(turn * (1 - 2 * (twice % 2)) / (abs(turn) + 1e-20))
+        line = np.conj(spectrum[centre])
+        turn = np.complex64(line * line * ((1 - 2 * (twice % 2)) / (line.real**2 + line.imag**2 + 1e-20)))
         for k in range(half):
             a, b, c, d = upper[2 * k], upper[2 * k + 1], lower[2 * k], lower[2 * k + 1]
             total[k] += (a * c - b * d) * turn.real - (a * d + b * c) * turn.imag
@@ -239,7 +241,7 @@ def _outward(spectrum: ComplexArray, above: int, below: int, upper: AnyArray, lo
 def _focus(power: FloatArray, floor: FloatArray, lines: FloatArray) -> int:
     """The middle of the sub-band that holds most power over its surroundings, or the line that rules it."""
     width = BINS // NARROW_STEP
-    excess = power - np.float32(0.7) * np.minimum(floor, np.minimum(np.roll(floor, 96), np.roll(floor, -96)))
+    excess = power - np.float32(0.7) * np.minimum(floor, np.minimum(rolled(floor, 96), rolled(floor, -96)))
     total = float(excess[-width:].sum())
     best, end = total, 0
     for k in range(BINS):

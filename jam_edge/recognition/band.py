@@ -5,6 +5,7 @@ import numpy as np
 from ..dsp.jit import kernel
 from ..samples import FloatArray
 from .analysis import BINS, NARROW_STEP, ZOOM, Analysis
+from .lines import rolled
 
 _NARROW = 14  # bins; anything narrower is measured in the zoomed spectrum
 
@@ -58,7 +59,7 @@ def _span(power: FloatArray, noise: float) -> tuple[int, int]:
 def _plateau(power: FloatArray, focus: int) -> tuple[int, int]:
     """The first bin and the length of the run around ``focus`` that stands above its surroundings."""
     half = len(power) // 2
-    centred = np.roll(power, half - focus)
+    centred = rolled(power, half - focus)
     coarse = centred.reshape(-1, 16).sum(axis=1) / 16
     plateau = centred[half - 16 : half + 16].mean()
     if centred[half - 2 : half + 3].mean() > 1.6 * plateau:
@@ -94,7 +95,7 @@ def _excess(power: FloatArray, start: int, width: int) -> float:
     """The share of the power that stands above a line drawn between the noise on either side."""
     guard = min(3 + width // 6, (len(power) - width) // 4)
     span = width + 2 * guard
-    shifted = np.roll(power, guard - start)
+    shifted = rolled(power, guard - start)
     side = min(24, (len(power) - span) // 2)
     if side < 2:
         return 1.0

@@ -28,10 +28,7 @@ from .prototypes import Prototype, best_match
 from .verdict import LABELS, Verdict
 
 SPUR_DB = -15.0  # a weaker line is listed, but is not interference
-_SURELY_CLEAN, _MARGIN_DB = (
-    0.98,
-    3.0,
-)  # at that chance, a line needs this much more: it may be a peak of noise
+_MARGIN_DB = 3.0  # a line needs this much more where the network is sure that it is a peak of noise
 _PLAUSIBLE = 0.05  # the chance of a family at which its learnt classes are tried
 _MOST_BLOCKS = 32  # that are used from one capture
 
@@ -218,7 +215,7 @@ class Classifier(Drawable):
             return "cw", chances[_CW]
         if best not in (_CLEAN, _CW):
             return self._labels[best], chances[best]
-        is_cw = strongest_line_db(analysis) >= SPUR_DB + _MARGIN_DB * (chances[_CLEAN] > _SURELY_CLEAN)
+        is_cw = strongest_line_db(analysis) >= SPUR_DB + _MARGIN_DB * chances[_CLEAN] ** 3
         if is_cw and best == _CLEAN:  # something is there, after all
             best = chances.index(max(chances[1:]), 1)
             return self._labels[best], chances[best] + chances[_CLEAN]

@@ -11,7 +11,7 @@ from ..dsp.jit import kernel
 from ..samples import AnyArray, FloatArray, Scalar
 from .analysis import BINS, CEPSTRUM, NARROW_STEP, ZOOM, Analysis
 from .blocks import BLOCK
-from .lines import FREQUENCY, IS_PRODUCT, POWER
+from .lines import FREQUENCY, IS_PRODUCT, POWER, rolled
 
 VERSION = 1  # a model works only with the features that it was trained on
 VIEWS, WIDTH = 25, 128
@@ -71,8 +71,8 @@ def _across_frequency(
     views: FloatArray,
 ) -> None:
     shift = BINS // 2 + _POOL // 2 - focus
-    centred, bursts = np.roll(power, shift), np.roll(kurtosis, shift)
-    level, height = decibels(centred), decibels(centred / np.roll(floor, shift))
+    centred, bursts = rolled(power, shift), rolled(kurtosis, shift)
+    level, height = decibels(centred), decibels(centred / rolled(floor, shift))
     means = np.empty(WIDTH, np.float32)
     for k in range(WIDTH):
         means[k] = centred[k * _POOL : (k + 1) * _POOL].sum() / _POOL

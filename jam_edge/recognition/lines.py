@@ -17,6 +17,19 @@ _HIGHEST_HARMONIC = 7
 
 
 @kernel
+def rolled(spectrum: FloatArray, shift: int) -> FloatArray:
+    """``np.roll``, which numba would do with a division for each bin."""
+    kept = len(spectrum) - shift % len(spectrum)
+    result = np.empty_like(spectrum)
+    head, tail, moved = result[:-kept], result[-kept:], spectrum[kept:]
+    for k in range(len(head)):
+        head[k] = moved[k]
+    for k in range(kept):
+        tail[k] = spectrum[k]
+    return result
+
+
+@kernel
 def noise_floor(power: FloatArray, averages: float) -> FloatArray:
     """Return a floor that follows the receiver's filter, but nothing narrower than 40 bins."""
     level = decibels(power)
