@@ -20,7 +20,9 @@ from .fitting import fit, inputs, predict
 from .network import FloatNetwork, QuantizedNetwork
 
 _log = logging.getLogger(__name__)
-_FALSE_EVENTS = 4e-6  # the share of whole clean blocks that may pass for interference
+# The share of whole clean blocks that may pass for interference. The rarest receivers have a hump that
+# looks just like band noise, so a lower share costs many real detections.
+_FALSE_EVENTS = 5e-5
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Recipe:
     """Everything that decides the weights. The defaults made the shipped model."""
 
     seed: int = 0
-    scenes: int = 600_000
-    epochs: int = 30
+    scenes: int = 1_200_000
+    epochs: int = 15
     bits: int = 8
 
 
@@ -45,13 +47,14 @@ def train(recipe: Recipe, device: str = "cpu", checkpoints: Path | None = None) 
 
     torch.manual_seed(recipe.seed)
     network = FloatNetwork(len(LABELS))
-    fit(network, data, recipe.epochs, 5e-3, recipe.seed, device, stages[0])
+    fit(network, data, recipe.epochs, 5e-3, recipe.seed, device, stages[0], mirror=True)
     in_float = accuracy(network, held_out)
     quantized = QuantizedNetwork(
         network.cpu().folded(), inputs(torch.from_numpy(data.features[:2048])), recipe.bits
     )
-    rate, share = (5e-5, 15) if recipe.bits == 8 else (5e-4, 3)
-    fit(quantized, data, max(recipe.epochs // share, 1), rate, recipe.seed + 1, device, stages[1])
+    rate, share = (5e-5, 3) if recipe.bits == 8 else (5e-4, 1)
+    part = Dataset(*(column[: max(recipe.scenes // share, 200)] for column in data))
+    fit(quantized, part, 1 if recipe.bits == 8 else 5, rate, recipe.seed + 1, device, stages[1], mirror=True)
     in_integers = accuracy(quantized, held_out)
     _log.info(
         "Right on held-out scenes: %.2f%% in float, %.2f%% quantized", 100 * in_float, 100 * in_integers
@@ -72,17 +75,22 @@ def finish(
     """Calibrate the confidence on ``held_out`` and the threshold for an event on ``quiet``, and export."""
     temperature = _temperature(predict(network, held_out).numpy().astype(float), held_out.labels)
     chances = torch.softmax(predict(network, quiet) / temperature, 1).numpy()
-    alarms = chances[:, 0][chances.argmax(1) > LABELS.index("cw")]  # a line's level overrules cw
-    allowed = int(_FALSE_EVENTS * len(chances))
     settings = {
         "labels": labels,
         "features": features.VERSION,
         "temperature": temperature,
-        "clean_threshold": float(np.sort(alarms)[allowed]) if allowed < len(alarms) else 0.5,
+        "clean_threshold": _threshold(chances),
         "training": record,
     }
     model = to_onnx(network, inputs(torch.from_numpy(held_out.features[:1])))
     return with_settings(model, "classifier", settings)
+
+
+def _threshold(chances: AnyArray) -> float:
+    """The chance of ``clean`` under which only the allowed share of these quiet blocks falls."""
+    alarms = chances[:, 0][chances.argmax(1) > LABELS.index("cw")]  # a line's level overrules cw
+    allowed = int(_FALSE_EVENTS * len(chances))
+    return float(np.sort(alarms)[allowed]) if allowed < len(alarms) else 0.5
 
 
 def _temperature(logits: AnyArray, labels: AnyArray) -> float:

@@ -23,7 +23,7 @@ from .baseline import Baseline
 from .blocks import BLOCK, Block, cut
 from .captures import Capture, Examples, as_recording, blocks_of, read_classes, thinned
 from .descriptors import describe
-from .measurements import measure, near_dc, strongest_line_db
+from .measurements import measure, near_dc, outweighs_noise, strongest_line_db
 from .prototypes import Prototype, best_match
 from .verdict import LABELS, Verdict
 
@@ -210,9 +210,11 @@ class Classifier(Drawable):
 
     def _decide(self, analysis: Analysis, chances: list[float]) -> tuple[str, float]:
         """An event needs ``clean`` to be unlikely. Between ``clean`` and ``cw``, the line's level decides."""
-        best = _CLEAN if chances[_CLEAN] >= self._clean_threshold else chances.index(max(chances))
-        if best == _CW and near_dc(analysis.focus / BINS):
+        best = chances.index(max(chances))
+        likely_clean = chances[_CLEAN] >= self._clean_threshold
+        if best == _CW and near_dc(analysis.focus / BINS) and (not likely_clean or outweighs_noise(analysis)):
             return "cw", chances[_CW]
+        best = _CLEAN if likely_clean else best
         if best not in (_CLEAN, _CW):
             return self._labels[best], chances[best]
         is_cw = strongest_line_db(analysis) >= SPUR_DB + _MARGIN_DB * chances[_CLEAN] ** 3

@@ -41,6 +41,11 @@ def near_dc(frequency: float) -> bool:
     return not _DC_REACH < frequency % 1 < 1 - _DC_REACH
 
 
+def outweighs_noise(a: Analysis) -> bool:
+    """Whether the strongest line has over half the noise's power, which no drift of DC has."""
+    return bool(len(a.lines) and a.lines[0, POWER] > _floor_power(a) / 2)
+
+
 def strongest_line_db(a: Analysis) -> float:
     """The JNR of the strongest line away from DC."""
     for frequency, power, _ in a.lines[:8].tolist():

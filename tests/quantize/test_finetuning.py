@@ -11,6 +11,7 @@ import jam_edge as je
 from jam_edge.cli.main import run
 from jam_edge.model_file import open_session, with_settings
 from jam_edge.quantize import cgan, dataset, finetuning
+from jam_edge.quantize.network import HIDDEN
 from jam_edge.signals.formulas import white_noise
 
 RATE = 10e6
@@ -73,7 +74,7 @@ def test_qonnx_computes_the_same_logits(tuned):
     qonnx = onnx.load(folder / "q.onnx")
     constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in qonnx.graph.initializer}
     widths = [int(constants[node.input[3]]) for node in qonnx.graph.node if node.op_type == "Quant"]
-    assert widths.count(bits) >= 12
+    assert widths.count(bits) >= 2 * len(HIDDEN) - 1  # all but the first and the last layer
     reference = ReferenceEvaluator(qonnx, new_ops=[Quant])
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
