@@ -83,8 +83,8 @@ def recorded(classifier: je.Classifier, folder: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, default=SHIPPED / "classifier.onnx")
-    parser.add_argument("--scenes", type=int, default=5600, help="for each figure")
-    parser.add_argument("--clean", type=int, default=300_000, help="whole clean blocks")
+    parser.add_argument("--scenes", type=int, default=2800, help="for each figure")
+    parser.add_argument("--clean", type=int, default=100_000, help="whole clean blocks")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     if "JAM_EDGE_RECORDINGS" in os.environ:

@@ -104,6 +104,14 @@ def test_version_1_of_a_calibration():
     assert Calibration.load(STORED / "calibration-1.json") == expected
 
 
+def test_version_1_of_a_model_keeps_its_class_and_its_baseline():
+    stored = je.Classifier.load(STORED / "model-1.onnx")
+    noise = np.random.default_rng(1).standard_normal((32768, 2)) @ [0.1, 0.1j]
+    van = 0.5 * je.waveform("chirp", 10e6, 9, 32768, frequency=1e6, bandwidth=2e6, period=20e-6)
+    labels = [stored.classify(iq, 10e6).label for iq in (noise, noise + van, 2 * noise)]
+    assert labels == ["clean", "van", "band_noise"]
+
+
 def test_version_1_of_a_scenario():
     scenario = load_scenario(STORED / "scenario-1.toml")
     assert (scenario.array, scenario.source) == (je.Array.linear(3, 0.45), (30, 10))

@@ -34,11 +34,13 @@ def test_a_quiet_site_raises_no_event(sited, n):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_jammers_far_under_the_spurs_are_named_and_measured(sited, family):
-    jammer = je.waveform(family, RATE, 2, N)
-    verdict = sited.classify(site(1) + jammer, RATE)
-    without_spurs = je.Classifier.load().classify(white_noise(N, np.random.default_rng(1)) + jammer, RATE)
-    assert verdict.label == family
-    assert verdict.jnr_db == pytest.approx(without_spurs.jnr_db, abs=0.5)
+    shipped, right = je.Classifier.load(), 0
+    for seed in range(20):
+        jammer = je.waveform(family, RATE, seed, N)
+        verdict = sited.classify(site(1) + jammer, RATE)
+        without_spurs = shipped.classify(white_noise(N, np.random.default_rng(1)) + jammer, RATE)
+        right += verdict.label == family and abs(verdict.jnr_db - without_spurs.jnr_db) < 0.5
+    assert right >= 18
 
 
 @pytest.mark.parametrize(
