@@ -101,6 +101,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Importing numba makes many objects and no garbage: searching them took a fifth of a short command.
     gc.set_threshold(100_000)
+    # Where Jupyter has installed this, sigmf's jsonschema spends 0.7 s on a grammar that SigMF never uses.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     status = run()
     gc.freeze()  # or they are searched again on the way out
     sys.exit(status)
