@@ -16,6 +16,7 @@ _REAL = r"(?:(?:\d(?:[\d.,']| (?=\d{3}))*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
 NUMBER = re.compile(rf"\(?[-+]?{_REAL}(?:[ij]|\s*[-+]\s*{_REAL}[ij])?\)?", re.IGNORECASE)
 _FILLER = ' \t,;|"\x1a\0'  # all that an empty row holds
 _COMMENT = re.compile(r'[ "]*(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!|; )')  # but not a spreadsheet's #VALUE!
+_NO_NAMES = re.compile(r"Radix|^\S+[:=] [-\d.]+$")  # an ILA's second row, or a setting such as gain: 30
 _STARTS = frozenset("-0123456789")  # of nearly every row, which spares it a closer look
 _SPARE = 256  # the most lines above the rows, and the number that show how the rows are written
 
@@ -79,7 +80,7 @@ def load_table(request: Request) -> Table:
     if not rows:
         raise JamEdgeError(f"{request.file} holds no samples.")
     named = (_split(line.lstrip("#%/! "), separator) for line in preamble if line.strip(_FILLER))
-    headers = [cells for cells in named if len(cells) == len(shape) and "Radix" not in "".join(cells)]
+    headers = [cells for cells in named if len(cells) == len(shape) and not _NO_NAMES.search(" ".join(cells))]
     if '"' in text and any('"' in row for row in rows):
         rows, separator = ["\x1f".join(_split(row, separator)) for row in rows], "\x1f"
     return Table(lines, preamble, headers, rows, separator, list(shape), radixes)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import jam_edge as je
@@ -34,6 +34,7 @@ def read(folder, text, format=None, rate=1e6, encoding="utf-8"):
 def test_any_dialect_gives_the_same_samples(
     tmp_path_factory, separator, mark, quote, preamble, names, index, newline, encoding
 ):
+    assume(names or index or "," not in separator or "," not in preamble)  # or the title could be a header
     quote = '"' if mark in separator else quote
     table = [[str(n), *(f"{v / 1024}".replace(".", mark) for v in pair)] for n, pair in enumerate(PAIRS)]
     table = [["index", *names], *table] if names else table
@@ -41,6 +42,11 @@ def test_any_dialect_gives_the_same_samples(
         separator.join(quote + c + quote for c in row[not index :]) for row in table
     )
     assert np.array_equal(read(tmp_path_factory.mktemp("csv"), text, encoding=encoding).iq, IQ / 1024)
+
+
+def test_a_title_that_could_name_the_columns_is_asked_about(tmp_path):
+    with pytest.raises(je.JamEdgeError, match="columns=I,Q"):
+        read(tmp_path, "Roof capture, 3 March\n\n" + rows("{i},{q}"))
 
 
 @pytest.mark.parametrize(
